@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import synthetic
 from vivavoce_common.media.container import open_recording
-from vivavoce_common.media.video import sample_frames
+from vivavoce_common.media.video import in_bursts, sample_frames
 from vivavoce_face.vision.picture import WHOLE, Picture, Region
 
 
@@ -25,6 +25,17 @@ def test_any_frame_rate_gives_at_most_one_frame_a_tick(tmp_path, fps, expected):
     times = [frame.time for frame in frames(synthetic.pattern(tmp_path / "a.mp4", fps=fps))]
     assert len(times) == expected
     assert np.diff(times).max() <= max(0.1, 1 / fps) + 0.001
+
+
+@pytest.mark.parametrize("size", [1, 4, 100])
+def test_bursts_keep_every_frame_and_read_no_further_ahead_than_their_size(pattern, size):
+    expected, read = frames(pattern), []
+    frame_bytes = sum(plane.nbytes for plane in expected[0].planes)
+    source = (read.append(frame) or frame for frame in expected)
+    bursts = in_bursts(source, size * frame_bytes)
+    assert next(bursts) is expected[0]
+    assert len(read) == min(size, len(expected))
+    assert [frame.time for frame in bursts] == [frame.time for frame in expected[1:]]
 
 
 def test_skipping_spare_frames_changes_no_pixel_of_the_rest(tmp_path):

@@ -69,6 +69,21 @@ def sample_frames(recording: Recording, rate: float) -> Iterator[Frame]:
             )
 
 
+def in_bursts(frames: Iterator[Frame], burst_bytes: int = 16_000_000) -> Iterator[Frame]:
+    """The same frames, decoded several at a time: a dozen of 720p, or one of 8K.
+
+    A decoder and a model that take turns push each other out of the processor's cache, which costs
+    a tenth of their time.
+    """
+    burst: list[Frame] = []
+    for frame in frames:
+        burst.append(frame)
+        if sum(plane.nbytes for held in burst for plane in held.planes) >= burst_bytes:
+            yield from burst
+            burst.clear()
+    yield from burst
+
+
 @dataclass(frozen=True)
 class _Thinned(Recording):
     """Lets the decoder skip a frame that no other depends on, once its tick has a frame."""
