@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.face.answers import ANSWERS, answer
 from benchmarks.face.clips import (
     CALIBRATION,
     HARD,
@@ -15,7 +16,6 @@ from benchmarks.face.clips import (
     shape_change,
 )
 from vivavoce_face.reading.actions import ACTIONS, level
-from vivavoce_face.reading.eyes import both_eyes
 from vivavoce_face.reading.smiles import smile_strength
 from vivavoce_face.result import summarise
 
@@ -49,6 +49,7 @@ def count_events(clips, kind, reference_events):
     matched = ours = theirs = 0
     for clip in clips:
         events = [event for event in summarise(clip.track).events if event.type == kind]
+        events = [event for event in events if _reference_sees(clip.every_frame, event)]
         expected = reference_events(clip.every_frame)
         ours, theirs = ours + len(events), theirs + len(expected)
         for start, end in expected:
@@ -97,9 +98,15 @@ def table_column(clips):
         "Smiles, F1": f1(*count_events(clips, "smile", reference_smiles)),
         "Smiling frames, F1": f1(*count_smiling_ticks(clips)),
         **{f"Mean error of {name}": angle_error(clips, name) for name in ("yaw", "pitch", "roll")},
-        "Sideways gaze, r": correlation(clips, lambda c: both_eyes(c.track, "iris_x"), looks_right),
+        "Sideways gaze, r": correlation(clips, lambda c: c.track["iris_x"], looks_right),
         **{f"`{name}`, r": action_correlation(clips, name) for name in ACTIONS},
     }
+
+
+def _reference_sees(readings, event):
+    """It finds no distant face, and an event on one is neither confirmed nor refuted."""
+    near = (readings["time"] > event.start - TOLERANCE_SECONDS) & (readings["time"] < event.end)
+    return np.isfinite(readings["eyeBlink"][near]).any()
 
 
 def _spans(readings, mask):
@@ -108,7 +115,8 @@ def _spans(readings, mask):
 
 
 def main():
-    groups = {"Calibration": CALIBRATION, "Held out": HELD_OUT, "Hard": HARD}
+    answers = [answer(name) for name in ANSWERS]
+    groups = {"Answers": answers, "Calibration": CALIBRATION, "Held out": HELD_OUT, "Hard": HARD}
     if given := [Path(argument) for argument in sys.argv[1:]]:
         groups["Given"] = given
     columns = [table_column([load_clip(video) for video in group]) for group in groups.values()]

@@ -2,6 +2,7 @@
 
 import functools
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,13 +12,14 @@ from vivavoce_common.media.video import sample_frames
 from vivavoce_face.analyzer import FaceAnalyzer
 from vivavoce_face.track import RATE, Track
 
-# Split by person. Weights are fitted on the first group alone.
-CALIBRATION = [
-    *(VIDEOS / f"wh_address_{number}.mp4" for number in range(1, 7)),
-    *(VIDEOS / f"grid_{name}.mpg" for name in ("bbaf2n", "brbk7n", "lwbsza")),
-    VIDEOS / "hdtf_2.mp4",
-    VIDEOS / "head_pose_female.mp4",
+# Split by person. Weights are fitted on these people alone.
+PEOPLE = [
+    [VIDEOS / f"wh_address_{number}.mp4" for number in range(1, 7)],
+    *([VIDEOS / f"grid_{name}.mpg"] for name in ("bbaf2n", "brbk7n", "lwbsza")),
+    [VIDEOS / "hdtf_2.mp4"],
+    [VIDEOS / "head_pose_female.mp4"],
 ]
+CALIBRATION = [video for videos in PEOPLE for video in videos]
 HELD_OUT = [
     *(VIDEOS / f"grid_{name}.mpg" for name in ("lbax4n", "lbbc2a", "lrwp9a")),
     VIDEOS / "hdtf_1.mp4",
@@ -61,17 +63,36 @@ def shape_change(clip, name):
     return clip.on_ticks[name] - np.nanmedian(clip.on_ticks[name])
 
 
+class Shape(NamedTuple):
+    name: str
+    outputs: list[int]
+    """Its places, left and right, among the 52 scores of the reference's blendshape model."""
+
+
+SHAPES = {
+    "smile": Shape("mouthSmile", [44, 45]),
+    "blink": Shape("eyeBlink", [9, 10]),
+    "outer_brows_up": Shape("browOuterUp", [4, 5]),
+    "inner_brows_up": Shape("browInnerUp", [3]),
+    "brows_down": Shape("browDown", [1, 2]),
+    "squint": Shape("eyeSquint", [19, 20]),
+    "upper_lip_up": Shape("mouthUpperUp", [48, 49]),
+    "jaw_open": Shape("jawOpen", [25]),
+    "lips_pressed": Shape("mouthPress", [36, 37]),
+}
+"""The reference's blendshape that each of our shapes is fitted to."""
+
 MATCHING_SHAPES = {
     "brow_raise": "browOuterUp",
+    "inner_brow_raise": "browInnerUp",
     "brow_lower": "browDown",
     "cheek_raise": "eyeSquint",
     "upper_lip_raise": "mouthUpperUp",
     "jaw_drop": "jawOpen",
-    "inner_brow_raise": "browInnerUp",
+    "lip_press": "mouthPress",
     "lid_opening": "eyeWide",
     "lip_corners_down": "mouthFrown",
     "lip_stretch": "mouthStretch",
-    "lip_press": "mouthPress",
 }
 
 

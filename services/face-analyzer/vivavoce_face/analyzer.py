@@ -10,7 +10,8 @@ from vivavoce_common.analyzer.interface import Analyzer, Step
 from vivavoce_common.contracts.face import FaceResult
 from vivavoce_common.contracts.results import Provenance
 from vivavoce_common.media.container import Recording, open_recording
-from vivavoce_common.media.video import sample_frames
+from vivavoce_common.media.video import in_bursts, sample_frames
+from vivavoce_common.models import sha256
 from vivavoce_common.settings import load
 from vivavoce_face import models
 from vivavoce_face.classifier import Classifier
@@ -21,6 +22,7 @@ from vivavoce_face.settings import FaceSettings
 from vivavoce_face.track import RATE, Track
 from vivavoce_face.vision.networks import Networks
 from vivavoce_face.vision.picture import Picture
+from vivavoce_face.vision.shapes import WEIGHTS
 
 
 class FaceAnalyzer(Analyzer):
@@ -35,7 +37,8 @@ class FaceAnalyzer(Analyzer):
         self._networks = Networks(paths)
         own_model = settings.expression_model
         self._classifier = Classifier(own_model, settings) if own_model else None
-        self._models = {name: f"{models.NAME}/{path.stem}" for name, path in paths.items()}
+        self._models = {role: f"{models.NAME}/{paths[role].stem}" for role in models.ORIGINALS}
+        self._models["shapes"] = f"vivavoce/shapes-{sha256(WEIGHTS)[:8]}"
         self._versions = {name: version(name) for name in ("vivavoce", "ai-edge-litert", "av")}
 
     def analyze(self, step: Step) -> FaceResult:
@@ -65,9 +68,9 @@ class FaceAnalyzer(Analyzer):
         progress: Callable[[float], None] = lambda _share: None,
         classifier: Classifier | None = None,
     ) -> Track:
-        """One pass over the recording, holding one frame at a time."""
+        """One pass over the recording, holding a few frames at a time."""
         track, observer = Track(recording.duration), Observer(self._networks, classifier)
-        for frame in sample_frames(recording, RATE):
+        for frame in in_bursts(sample_frames(recording, RATE)):
             track.add(frame.time, observer.observe(Picture(frame)))
             progress(recording.share(frame.time))
         track.close()

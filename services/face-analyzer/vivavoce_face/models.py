@@ -13,14 +13,15 @@ WHEEL = Wheel(
     size=35_622_638,
 )
 NAME = f"{WHEEL.package}-{WHEEL.release}"
-_FILES = {
+ORIGINALS = {
     "nearFaces": "face_detection/face_detection_short_range.tflite",
     "farFaces": "face_detection/face_detection_full_range_sparse.tflite",
     "mesh": "face_landmark/face_landmark.tflite",
-    "eye": "iris_landmark/iris_landmark.tflite",
+    "fineMesh": "face_landmark/face_landmark_with_attention.tflite",
     "palms": "palm_detection/palm_detection_lite.tflite",
     "hand": "hand_landmark/hand_landmark_lite.tflite",
 }
+_SPLIT = {"fineTrunk": "trunk.tflite", "fineHeads": "heads.tflite", "fineParts": "parts.json"}
 
 
 def download() -> None:
@@ -30,6 +31,17 @@ def download() -> None:
 
 def paths() -> dict[str, Path]:
     """Each model's file by its role, downloaded first if need be."""
-    members = [f"mediapipe/modules/{file}" for file in _FILES.values()]
-    folder = cached_model(NAME, lambda empty: WHEEL.unpack(members, empty))
-    return {role: folder / PurePosixPath(file).name for role, file in _FILES.items()}
+    return _files(cached_model(f"{NAME}-split", _build))
+
+
+def _files(folder: Path) -> dict[str, Path]:
+    return {role: folder / PurePosixPath(file).name for role, file in (ORIGINALS | _SPLIT).items()}
+
+
+def _build(folder: Path) -> None:
+    # Imported here, so that a process that only checks the cache loads nothing of LiteRT.
+    from vivavoce_face.vision.split import split_attention_mesh
+
+    WHEEL.unpack([f"mediapipe/modules/{file}" for file in ORIGINALS.values()], folder)
+    files = _files(folder)
+    split_attention_mesh(files["fineMesh"], *(files[role] for role in _SPLIT))

@@ -1,12 +1,11 @@
-"""Which model looks at which frame. Each rests while nothing that it watches is changing."""
+"""Which model looks at which frame. The detectors rest while nothing new happens."""
 
 import math
 
 import numpy as np
 
 from vivavoce_face.classifier import Classifier
-from vivavoce_face.reading.smiles import smile_logit
-from vivavoce_face.vision.eyes import EyeReader, are_still
+from vivavoce_face.vision.eyes import measure_eyes
 from vivavoce_face.vision.faces import Face, FaceTracker
 from vivavoce_face.vision.geometry import measure_face
 from vivavoce_face.vision.hands import HandTracker
@@ -14,15 +13,6 @@ from vivavoce_face.vision.motion import Motion
 from vivavoce_face.vision.networks import Networks
 from vivavoce_face.vision.picture import WHOLE, Picture
 
-STEADY_TURN = 25
-STEADY_MOVE = 0.5
-"""Degrees and eye spans a second. A head that moves less keeps its mesh for one more tick."""
-SURE_SMILE_LOGIT = 2.0
-"""Unless its mouth is nearer than this to the edge of a smile, where each frame matters."""
-MAX_MESH_AGE_SECONDS = 0.11
-"""Or the frames are so far apart that anything may have happened between them."""
-MESH_LIDS_PIXELS = 100
-"""Of eye span. On a smaller face the mesh's own lids miss blinks, so the eye model never rests."""
 GLANCE_SECONDS = 0.2
 """How often motion is measured and hands followed. A gesture's stroke lasts longer."""
 BUSY_SEARCH_SECONDS = 0.4
@@ -57,11 +47,9 @@ class Observer:
     def __init__(self, networks: Networks, classifier: Classifier | None = None) -> None:
         self._networks, self._classifier = networks, classifier
         self._faces, self._hands = FaceTracker(networks), HandTracker(networks)
-        self._eyes, self._motion = EyeReader(networks), Motion()
+        self._motion = Motion()
         self._glance, self._search, self._classify = _Timer(), _Timer(), _Timer()
         self._face: Face | None = None
-        self._shape: dict[str, float] = {}
-        self._is_steady = False
         self._seen_at = -math.inf
         self._eye_span = 0.1
         self._standing: dict[str, float] = {}
@@ -88,33 +76,15 @@ class Observer:
         return moving > MIN_MOTION * self._eye_span**2
 
     def _read_face(self, picture: Picture, scan: bool) -> dict[str, float]:
-        """The mesh, the eye model or both see every tick, so that no blink falls between."""
-        lids_look_still = False
-        if self._is_steady and not scan and picture.time - self._seen_at < MAX_MESH_AGE_SECONDS:
-            self._is_steady = False
-        else:
-            before = self._shape if self._face else None
-            self._follow_face(picture, scan)
-            if before and before["eye_pixels"] >= MESH_LIDS_PIXELS:
-                lids_look_still = are_still(before["lid_gap"], self._shape["lid_gap"])
+        """On every tick, so that no blink falls between."""
+        self._face = self._faces.follow(picture, scan)
         if not self._face:
             return {}
-        eye = self._eyes.read(picture, self._face.mesh, self._shape["yaw"], lids_look_still)
-        return self._shape | eye
-
-    def _follow_face(self, picture: Picture, scan: bool) -> None:
-        before, self._face = self._face, self._faces.follow(picture, scan)
-        self._is_steady = False
-        if not self._face:
-            return
-        shape, elapsed = measure_face(self._face.mesh), picture.time - self._seen_at
-        if before:
-            turned = max(abs(shape[angle] - self._shape[angle]) for angle in ("yaw", "pitch"))
-            moved = before.region.distance(self._face.region) / shape["eye_span"]
-            is_still = turned < STEADY_TURN * elapsed and moved < STEADY_MOVE * elapsed
-            self._is_steady = is_still and abs(float(smile_logit(shape))) > SURE_SMILE_LOGIT
-        self._seen_at, self._eye_span = picture.time, shape["eye_span"]
-        self._shape = shape | {"eye_pixels": self._eye_span * picture.pixels}
+        mesh = self._face.mesh
+        row = measure_face(mesh) | self._networks.shapes(mesh)
+        self._seen_at, self._eye_span = picture.time, row["eye_span"]
+        row["eye_pixels"] = self._eye_span * picture.pixels
+        return row | measure_eyes(mesh, row["yaw"])
 
     def _hand_speed(self, picture: Picture, search: bool) -> float:
         """In eye spans a second, so that the distance from the camera does not matter."""

@@ -1,8 +1,9 @@
 """The expected times are model-labelled, from contact sheets and the reference model."""
 
+import numpy as np
 import pytest
 
-from tests.integration.face.scenes import spans
+from tests.integration.face.scenes import spans, staged
 from tests.support.recordings import recording
 
 
@@ -22,6 +23,11 @@ def test_speaking_is_no_smile_gesture_or_emotion(watch, name):
     assert {event.type for event in result.events} <= {"blink"}
     assert (result.facing_camera_ratio, result.max_faces, result.flags) == (1, 1, [])
     assert result.expressions.shares["neutral"] > 0.9
+
+
+@pytest.mark.parametrize("name", ["wh_address_3.mp4", "hdtf_1.mp4", "grid_brbk7n.mpg"])
+def test_a_syllable_that_bares_the_teeth_is_no_smile(watch, name):
+    assert spans(watch(name), "smile") == []
 
 
 def test_a_smile_goes_on_through_speech(watch):
@@ -56,6 +62,15 @@ def test_a_signing_hand_is_a_gesture_and_a_skull_print_is_no_face(watch, name):
     assert 0.2 < start < 1 < 1.7 < end
     assert result.timeline[1].hand_movement > 0.5
     assert (result.max_faces, result.face_visible_ratio, result.flags) == (1, 1, ["small_face"])
+
+
+def test_a_print_that_takes_the_faces_place_is_not_followed(analyze, tmp_path):
+    def stand_up(time, pixels):
+        face = pixels[35:195, 225:385].repeat(2, axis=0).repeat(2, axis=1)
+        return face if time < 1 else np.pad(pixels[190:440, 150:470], ((70, 0), (0, 0), (0, 0)))
+
+    result = analyze(staged(tmp_path, stand_up, seconds=2, source=recording("video/asl_yes.mkv")))
+    assert result.face_visible_ratio == pytest.approx(0.5, abs=0.05)
 
 
 def test_a_hand_held_selfie_is_followed_as_faces_come_and_go(watch):

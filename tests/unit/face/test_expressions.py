@@ -3,18 +3,21 @@ import pytest
 from tests.unit.face.tracks import SMILE, during, resting, without_face
 from vivavoce_face.reading.expressions import read_expressions
 
-BROWS_UP = {"mid_brow": 0.04, "outer_brow": 0.04}
-BROWS_DOWN = {"mid_brow": -0.03, "outer_brow": -0.02, "brow_gap": -0.02}
+BROWS_UP = {"outer_brows_up": 0.4}
+BROWS_DOWN = {"brows_down": 0.4}
 FACES = {
-    "happy": (SMILE | {"lower_lid": -0.015}, ["cheek_raise", "lip_corners_up"]),
-    "sad": ({"brow_slant": 0.06, "corner_lift": -0.04}, ["inner_brow_raise", "lip_corners_down"]),
-    "surprised": (BROWS_UP | {"lip_gap": 0.15}, ["brow_raise", "jaw_drop"]),
-    "angry": (BROWS_DOWN | {"lip_thickness": -0.02}, ["brow_lower", "lip_press"]),
+    "happy": (SMILE | {"squint": 0.3}, ["cheek_raise", "lip_corners_up"]),
+    "sad": (
+        {"inner_brows_up": 0.7, "corner_lift": -0.04},
+        ["inner_brow_raise", "lip_corners_down"],
+    ),
+    "surprised": (BROWS_UP | {"jaw_open": 0.3}, ["brow_raise", "jaw_drop"]),
+    "angry": (BROWS_DOWN | {"lips_pressed": 0.25}, ["brow_lower", "lip_press"]),
     "fearful": (
         BROWS_UP | {"opening": 0.08, "mouth_width": 0.1},
         ["brow_raise", "lid_opening", "lip_stretch"],
     ),
-    "disgusted": (BROWS_DOWN | {"upper_lip": -0.04}, ["brow_lower", "upper_lip_raise"]),
+    "disgusted": (BROWS_DOWN | {"upper_lip_up": 0.6}, ["brow_lower", "upper_lip_raise"]),
 }
 
 
@@ -37,11 +40,11 @@ def test_each_prototype_is_read_with_the_actions_behind_it(label):
     "changes",
     [
         pytest.param(BROWS_UP, id="half a prototype"),
-        pytest.param({"outer_brow": 0.018, "lip_gap": 0.05}, id="a faint prototype"),
+        pytest.param({"outer_brows_up": 0.19, "jaw_open": 0.11}, id="a faint prototype"),
         pytest.param(SMILE | BROWS_DOWN, id="a grimace"),
         pytest.param(SMILE | {"opening": -0.25}, id="laughing or crying"),
         pytest.param(SMILE | {"yaw": 50}, id="turned away"),
-        pytest.param(FACES["angry"][0] | {"upper_lip": -0.05}, id="two prototypes"),
+        pytest.param(FACES["angry"][0] | {"upper_lip_up": 0.6}, id="two prototypes"),
     ],
 )
 def test_weak_or_mixed_evidence_is_uncertain(changes):
@@ -49,7 +52,7 @@ def test_weak_or_mixed_evidence_is_uncertain(changes):
 
 
 def test_low_brows_and_thin_lips_at_rest_are_that_persons_neutral():
-    assert labels(resting(mid_brow=0.18, brow_gap=0.27, lip_thickness=0.07)) == ["neutral"]
+    assert labels(resting(brows_down=0.55, lips_pressed=0.2)) == ["neutral"]
 
 
 def test_a_syllable_is_no_expression():

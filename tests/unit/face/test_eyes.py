@@ -4,29 +4,27 @@ from tests.unit.face.tracks import SMILE, during, events, resting, without_face
 from vivavoce_face.result import summarise
 
 
-@pytest.mark.parametrize("opening", [0.2, 0.33, 0.42])
-def test_a_blink_is_found_in_narrow_and_wide_eyes(opening):
-    track = during(resting(opening=opening), 3, 3.2, opening=-0.6 * opening)
+@pytest.mark.parametrize(("opening", "blink"), [(0.2, 0.35), (0.33, 0.1), (0.42, 0.01)])
+def test_a_blink_is_found_in_narrow_and_wide_eyes(opening, blink):
+    track = during(resting(opening=opening, blink=blink), 3, 3.2, opening=-0.6 * opening, blink=0.3)
     assert events(track, "blink") == [(3, 3.2)]
     assert events(track, "look_away") == []
 
 
 def test_two_quick_blinks_are_two():
-    track = during(during(resting(), 3, 3.13, opening=-0.25), 3.33, 3.47, opening=-0.25)
+    track = during(during(resting(), 3, 3.13, blink=0.5), 3.33, 3.47, blink=0.5)
     assert len(events(track, "blink")) == 2
 
 
 def test_looking_down_is_looking_away_and_no_blink():
-    track = during(resting(), 3, 5, opening=-0.17)
+    track = during(resting(), 3, 5, opening=-0.17, blink=0.4)
     assert events(track, "blink") == []
     [span] = events(track, "look_away")
     assert span == pytest.approx((3, 5), abs=0.1)
 
 
-def test_eyes_of_different_sizes_do_not_flicker_into_blinks():
-    track = resting()
-    track["opening"][track["right_eye"] == 1] = 0.2
-    assert events(track, "blink") == []
+def test_lids_that_come_down_as_the_face_is_lost_have_not_blinked():
+    assert events(without_face(during(resting(), 3, 3.2, blink=0.5), 3.2, 5), "blink") == []
 
 
 def test_a_face_that_comes_back_has_not_blinked():
@@ -57,7 +55,7 @@ def test_the_eyes_alone_can_look_away():
 
 
 def test_a_head_that_turns_while_the_eyes_hold_the_lens_is_not_looking_away():
-    assert events(during(resting(), 4, 6, yaw=24, iris_x=-0.1), "look_away") == []
+    assert events(during(resting(), 4, 6, yaw=24, iris_x=-0.09), "look_away") == []
 
 
 def test_someone_turned_aside_for_most_of_the_video_is_looking_away_then():

@@ -57,7 +57,13 @@ def test_sound_that_outlasts_the_picture_is_not_an_absence():
 
 def restless(seconds, seed):
     chance, track = np.random.default_rng(seed), resting(seconds, hand_speed=1)
-    for name, spread in {"yaw": 15, "pitch": 10, "opening": 0.06, "hand_speed": 0.3}.items():
+    for name, spread in {
+        "yaw": 15,
+        "pitch": 10,
+        "opening": 0.06,
+        "blink": 0.1,
+        "hand_speed": 0.3,
+    }.items():
         track[name][:] += chance.normal(0, spread, len(track))
     for start in chance.uniform(0, seconds, int(seconds / 3)):
         during(track, start, start + chance.uniform(0, 1), **SMILE)

@@ -15,25 +15,26 @@ AT_REST = {
     "opening": 0.33,
     "iris_x": 0,
     "iris_y": -0.06,
-    "lower_lid": 0.04,
-    "brow_slant": 0.05,
-    "mid_brow": 0.24,
-    "outer_brow": 0.16,
-    "brow_gap": 0.3,
     "mouth_width": 0.55,
     "corner_lift": 0,
-    "upper_lip": 0.27,
     "lip_gap": 0.01,
-    "lip_thickness": 0.1,
+    "smile": 0.02,
+    "blink": 0.1,
+    "outer_brows_up": 0.1,
+    "inner_brows_up": 0.02,
+    "brows_down": 0.1,
+    "squint": 0.3,
+    "upper_lip_up": 0.02,
+    "jaw_open": 0.03,
+    "lips_pressed": 0.05,
 }
-SMILE = {"mouth_width": 0.16, "corner_lift": 0.08, "upper_lip": -0.06}
+SMILE = {"smile": 0.8, "mouth_width": 0.16, "corner_lift": 0.08, "upper_lip_up": 0.6}
 
 
 def resting(seconds=10, **rest):
     track = Track(seconds)
     for name, value in (AT_REST | rest).items():
         track[name][:] = value
-    track["right_eye"][:] = np.arange(len(track)) % 2
     track.frames = len(track)
     return track
 
@@ -46,7 +47,7 @@ def during(track, start, end, **changes):
 
 
 def without_face(track, start, end):
-    face_signals = [name for name in (*AT_REST, "right_eye") if name not in ("faces", "light")]
+    face_signals = [name for name in AT_REST if name not in ("faces", "light")]
     return during(track, start, end, faces=-1, **dict.fromkeys(face_signals, np.nan))
 
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from vivavoce_common.contracts.face import Expressions, ExpressionSpan
 from vivavoce_face.reading.actions import HOLD_SECONDS, PRESENT, action_strengths
-from vivavoce_face.reading.eyes import LOWERED_LIDS, both_eyes
+from vivavoce_face.reading.eyes import LOWERED_LIDS
 from vivavoce_face.reading.series import covered, median, runs, smooth
 from vivavoce_face.track import Mask, Signal, Track, ticks
 
@@ -98,7 +98,7 @@ def _match_prototypes(strengths: dict[str, Signal]) -> Labels:
 def _is_unreadable(track: Track) -> Mask:
     """The head is turned far, or the eyes stay shut, when laughing and crying measure the same."""
     turn = np.maximum(abs(track["yaw"]), abs(track["pitch"]))
-    opening = smooth(both_eyes(track, "opening"), HOLD_SECONDS)
+    opening = smooth(track["opening"], HOLD_SECONDS)
     return (turn > MAX_TURN_DEGREES) | (opening < LOWERED_LIDS * (median(opening) or 0))
 
 

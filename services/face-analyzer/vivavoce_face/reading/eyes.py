@@ -3,17 +3,17 @@
 import numpy as np
 
 from vivavoce_common.contracts.face import HeadPose
-from vivavoce_face.reading.series import Run, hold, median, runs, smooth, windows
+from vivavoce_face.reading.series import Run, median, runs, smooth, windows
 from vivavoce_face.track import RATE, Signal, Track
 
 BLINK_WINDOW_SECONDS = 0.6
 """Lids that stay low for this long are looking down, smiling or resting, and not blinking."""
-BLINK_CLOSURE = 0.3
-"""The share of their opening that the lids lose. Sampling often misses the moment they meet."""
-BLINK_EDGE_CLOSURE = 0.2
-"""A blink starts and ends where the lids pass this, so that one slow blink is not two."""
+BLINK_RISE = 0.25
+"""Of the `blink` shape, which shut lids raise by about 0.5. Sampling often misses that moment."""
+BLINK_EDGE_RISE = 0.15
+"""A blink starts and ends where the shape passes this, so that one slow blink is not two."""
 
-IRIS_DEGREES = 220
+IRIS_DEGREES = 270
 """The eye's turn for each eye width that the iris moves. Measured from speakers who keep looking
 at the lens while their head turns."""
 AWAY_GAZE_DEGREES = 18
@@ -40,29 +40,12 @@ def resting_pose(track: Track) -> HeadPose:
 
 def blinks(track: Track) -> list[Run]:
     """Brief dips of the lids below where they were both just before and just after."""
-    opening, rest = track["opening"], median(track["opening"]) or 0
-    unblinking = np.full(len(track), np.nan)
-    # Each eye is set against itself, as the two differ and are read in turn.
-    for side in (0, 1):
-        is_read = track["right_eye"] == side
-        own = np.where(track.has_face, hold(np.where(is_read, opening, np.nan)), 0)
-        raised = windows(own, BLINK_WINDOW_SECONDS, beyond=rest).max(axis=1)
-        filled = windows(raised, BLINK_WINDOW_SECONDS, beyond=np.inf).min(axis=1)
-        unblinking[is_read] = filled[is_read]
-    closure = 1 - opening / unblinking
-    shut = (closure >= BLINK_CLOSURE) & (unblinking > LOWERED_LIDS * rest)
-    dips = runs(closure >= BLINK_EDGE_CLOSURE, bridge=1 / RATE)
-    return [dip for dip in dips if shut[slice(*dip)].any()]
-
-
-def both_eyes(track: Track, name: str) -> Signal:
-    """The mean of the two eyes, which are read in turn; only the near one on a turned head."""
-    own, side = track[name], track["right_eye"]
-    other = own.copy()
-    # The other eye's turn was one tick before, or two where a reading stood for a second tick.
-    for lag in (2, 1):
-        np.copyto(other[lag:], own[:-lag], where=side[:-lag] == 1 - side[lag:])
-    return (own + other) / 2
+    shut, rest = track["blink"], median(track["blink"]) or 0
+    # Where no face is seen, the lids are not known to have opened.
+    lowest = windows(np.nan_to_num(shut, nan=1), BLINK_WINDOW_SECONDS, beyond=rest).min(axis=1)
+    rise = shut - windows(lowest, BLINK_WINDOW_SECONDS, beyond=-np.inf).max(axis=1)
+    dips = runs(rise >= BLINK_EDGE_RISE, bridge=1 / RATE)
+    return [dip for dip in dips if (rise[slice(*dip)] >= BLINK_RISE).any()]
 
 
 def looks_away(track: Track, smile: Signal) -> list[Run]:
@@ -72,7 +55,7 @@ def looks_away(track: Track, smile: Signal) -> list[Run]:
     at_rest = np.hypot(yaw, pitch) < AWAY_GAZE_DEGREES
 
     def from_rest(name: str) -> tuple[Signal, float]:
-        signal = smooth(both_eyes(track, name), 2 * AWAY_SECONDS)
+        signal = smooth(track[name], 2 * AWAY_SECONDS)
         return signal, median(signal[at_rest]) or median(signal) or 0
 
     (iris_x, rest_x), (iris_y, rest_y) = from_rest("iris_x"), from_rest("iris_y")

@@ -42,12 +42,6 @@ def smooth(signal: Signal, seconds: float) -> Signal:
     return np.where(np.isnan(signal), np.nan, middle)
 
 
-def hold(signal: Signal) -> Signal:
-    """Each gap filled with the last value before it, or at the start with the first."""
-    known = ~np.isnan(signal)
-    return signal[np.maximum.accumulate(np.where(known, np.arange(len(signal)), known.argmax()))]
-
-
 def median(signal: Signal) -> float | None:
     known = signal[~np.isnan(signal)]
     return float(np.median(known)) if len(known) else None

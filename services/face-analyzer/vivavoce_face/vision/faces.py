@@ -98,7 +98,7 @@ class FaceTracker:
     def _is_face(self, picture: Picture, found: Detection) -> bool:
         if found.score >= UNCONFIRMED_SCORE and _is_among(found.box, self._candidates):
             return True
-        return self._networks.mesh(picture, _crop(found)) is not None
+        return self._networks.shows_face(picture, _crop(found))
 
     def _fit(self, picture: Picture, crop: Region, from_detector: bool = False) -> Face | None:
         face = self._measure(picture, crop)

@@ -5,30 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
 
+from vivavoce_face.vision.fine_mesh import FineMesh
 from vivavoce_face.vision.picture import Floats, Picture, Region
+from vivavoce_face.vision.runtime import Network
+from vivavoce_face.vision.shapes import Shapes
 
 MAX_DETECTIONS = 20
 """Bounds the work on a picture of a crowd."""
-
-
-class Network:
-    """A model that takes one square RGB image."""
-
-    def __init__(self, path: Path) -> None:
-        # A second thread finishes sooner but costs more CPU; workers scale by process instead.
-        self._interpreter = Interpreter(model_path=str(path), num_threads=1)
-        self._interpreter.allocate_tensors()
-        source = self._interpreter.get_input_details()[0]
-        self._input = source["index"]
-        self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
-        self.side = int(source["shape"][1])
-
-    def __call__(self, image: Floats) -> list[Floats]:
-        self._interpreter.set_tensor(self._input, image[np.newaxis])
-        self._interpreter.invoke()
-        return [self._interpreter.get_tensor(output)[0] for output in self._outputs]
+SURE_FACE_LOGIT = 15
+"""The fine mesh gives a clear face over 20, but will follow a bottle or a print at up to 12."""
 
 
 @dataclass(frozen=True)
@@ -83,26 +69,21 @@ class Networks:
         self.near_faces = Detector(paths["nearFaces"], {16: 2, 8: 6}, darkest=-1)
         self.far_faces = Detector(paths["farFaces"], {48: 1}, darkest=-1)
         self.palms = Detector(paths["palms"], {24: 2, 12: 6}, darkest=0)
-        self._mesh = Network(paths["mesh"])
-        self._eye = Network(paths["eye"])
+        self._fine_mesh = FineMesh(paths["fineTrunk"], paths["fineHeads"], paths["fineParts"])
+        self.shapes = Shapes()
+        self._plain_mesh = Network(paths["mesh"])
         self._hand = Network(paths["hand"])
 
     def mesh(self, picture: Picture, region: Region) -> Floats | None:
-        """The 468 points of the face in the region, with depth; None if there is no face."""
-        points, logit = self._mesh(picture.rgb(region, self._mesh.side))
-        return region.place(points.reshape(-1, 3) / self._mesh.side) if logit.item() > 0 else None
+        """The 478 points of the face in the region, with depth; None if there is no face."""
+        mesh, logit = self._fine_mesh(picture, region)
+        is_face = logit > SURE_FACE_LOGIT or (logit > 0 and self.shows_face(picture, region))
+        return mesh if is_face else None
 
-    def eye(self, picture: Picture, region: Region, mirrored: bool) -> tuple[Floats, Floats]:
-        """The 71 points of an eye's lids and brow, and the iris's centre.
-
-        The model knows only the eye on the picture's left, so the other must be `mirrored`.
-        """
-        contours, iris = self._eye(picture.rgb(region, self._eye.side, mirrored))
-        points = np.concatenate([contours, iris[:3]]).reshape(-1, 3)[:, :2] / self._eye.side
-        if mirrored:
-            points[:, 0] = 1 - points[:, 0]
-        placed = region.place(points)
-        return placed[:-1], placed[-1]
+    def shows_face(self, picture: Picture, region: Region) -> bool:
+        """By the plain mesh, which is harder to fool than the fine one."""
+        _, logit = self._plain_mesh(picture.rgb(region, self._plain_mesh.side))
+        return bool(logit.item() > 0)
 
     def hand(self, picture: Picture, region: Region) -> Floats | None:
         """The 21 points of the hand in the region; None if there is no hand."""

@@ -1,0 +1,27 @@
+"""A model on LiteRT."""
+
+from pathlib import Path
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+from vivavoce_face.vision.picture import Floats
+
+
+class Network:
+    """A model that takes square images, all of one size."""
+
+    def __init__(self, path: Path) -> None:
+        # A second thread finishes sooner but costs more CPU; workers scale by process instead.
+        self._interpreter = Interpreter(model_path=str(path), num_threads=1)
+        self._interpreter.allocate_tensors()
+        sources = self._interpreter.get_input_details()
+        self._inputs = [source["index"] for source in sources]
+        self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
+        self.side = int(sources[0]["shape"][1])
+
+    def __call__(self, *images: Floats) -> list[Floats]:
+        for source, image in zip(self._inputs, images, strict=True):
+            self._interpreter.set_tensor(source, image[np.newaxis])
+        self._interpreter.invoke()
+        return [self._interpreter.get_tensor(output)[0] for output in self._outputs]
