@@ -12,7 +12,7 @@ from vivavoce_face.vision.runtime import Network
 
 PATCH_MARGIN = 1.5
 """The heads were trained on patches this much larger than their part of the face."""
-_IRISES = [slice(468, 473), slice(473, 478)]
+_IRISES = [np.arange(468, 473), np.arange(473, 478)]
 _WITH_IRISES = np.array([*range(468), *[159] * 5, *[386] * 5])
 """The heads give no depth, so each iris takes that of its upper lid."""
 
