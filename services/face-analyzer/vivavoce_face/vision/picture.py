@@ -76,25 +76,24 @@ class Picture:
         self._to_rgb = frame.to_rgb
         self._pyramids = [[plane] for plane in frame.planes]
 
-    def rgb(self, region: Region, side: int, mirrored: bool = False) -> Floats:
+    def rgb(self, region: Region, side: int) -> Floats:
         """The region as `side` × `side` RGB values from 0 to 1; black beyond the frame."""
-        warp = self._warp(region, side, mirrored)
+        warp = self._warp(region, side)
         yuv = cv2.merge([self._cut(plane, warp, side) for plane in range(3)]).astype(np.float32)
         rgb = np.asarray(cv2.transform(yuv, self._to_rgb), np.float32)
         return rgb.clip(0, 1, out=rgb)
 
     def luma(self, region: Region, side: int) -> Pixels:
         """The region's brightness alone, which costs a fraction of `rgb`."""
-        return self._cut(0, self._warp(region, side, mirrored=False), side)
+        return self._cut(0, self._warp(region, side), side)
 
-    def _warp(self, region: Region, side: int, mirrored: bool) -> Floats:
+    def _warp(self, region: Region, side: int) -> Floats:
         """The map from a crop's pixels to shares of a plane's width and height."""
         step, middle = region.size / side, (side - 1) / 2
         cos, sin = math.cos(region.angle) * step, math.sin(region.angle) * step
-        flip = -1 if mirrored else 1
         to_picture = [
-            [flip * cos, -sin, region.x - (flip * cos - sin) * middle],
-            [flip * sin, cos, region.y - (flip * sin + cos) * middle],
+            [cos, -sin, region.x - (cos - sin) * middle],
+            [sin, cos, region.y - (sin + cos) * middle],
             [0, 0, 1],
         ]
         return np.asarray(self._to_plane @ to_picture)
