@@ -19,6 +19,12 @@ def test_syllables_that_spread_the_lips_are_no_smile():
     assert events(track, "smile") == []
 
 
+@pytest.mark.parametrize(("shape", "expected"), [(0.34, [(2, 2.8)]), (0.2, [])])
+def test_jitter_does_not_break_a_smiles_hold_but_a_rounded_vowel_does(shape, expected):
+    track = during(during(resting(smile=0), 2, 2.8, smile=0.6), 2.33, 2.53, smile=shape - 0.6)
+    assert events(track, "smile") == expected
+
+
 def test_a_smile_outlasts_a_word_but_not_the_loss_of_the_face():
     broken = during(during(resting(), 2, 4, **SMILE), 4.4, 6, **SMILE)
     assert events(broken, "smile") == [(2, 6)]

@@ -5,7 +5,14 @@ import numpy as np
 from vivavoce_face.reading.series import Run, runs, smooth
 from vivavoce_face.track import Signal, Track
 
+# Our mesh understates a slight smile beside the reference's. These correct the shape's log-odds,
+# and are fitted by `python -m benchmarks.face.calibrate`.
+SMILE_GAIN = 0.8
+SMILE_OFFSET = 0.46
+
 SMILING = 0.5
+HOLDING = 0.45
+"""A little lower, so that the mesh's jitter does not break the hold of a slight smile."""
 HOLD_SECONDS = 0.5
 """Saying "ee" spreads the lips as a smile does, but a syllable is over in about half of this."""
 BRIDGE_SECONDS = 0.5
@@ -16,7 +23,13 @@ BLUR_SECONDS = 0.2
 
 def smile_strength(track: Track) -> Signal:
     """From 0 to 1. Not set against the person's rest, so that a smile held throughout is seen."""
-    return smooth(track["smile"], 0.2)
+    corrected = SMILE_GAIN * log_odds(track["smile"]) + SMILE_OFFSET
+    return smooth(1 / (1 + np.exp(-corrected)), 0.2)
+
+
+def log_odds(shape: Signal) -> Signal:
+    inside = shape.clip(1e-6, 1 - 1e-6)
+    return np.asarray(np.log(inside / (1 - inside)))
 
 
 def smiles(strength: Signal) -> list[Run]:
@@ -26,4 +39,4 @@ def smiles(strength: Signal) -> list[Run]:
         for seen, lost in runs(~np.isnan(strength), bridge=BLUR_SECONDS)
         for start, end in runs(strength[seen:lost] >= SMILING, bridge=BRIDGE_SECONDS)
     ]
-    return [run for run in joined if runs(strength[slice(*run)] >= SMILING, at_least=HOLD_SECONDS)]
+    return [run for run in joined if runs(strength[slice(*run)] >= HOLDING, at_least=HOLD_SECONDS)]

@@ -58,5 +58,8 @@ class FineMesh:
         return np.column_stack([turn * size / self._heads.side, turn @ (low + high - size) / 2])
 
     def _patch(self, features: Floats, frame: Floats) -> Floats:
+        # A frame counts from the corner of a cell, and OpenCV from its centre.
+        warp = frame.copy()
+        warp[:, 2] += (frame[:, 0] + frame[:, 1] - 1) / 2
         side, flags = self._heads.side, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return np.asarray(cv2.warpAffine(features, frame, (side, side), flags=flags), np.float32)
+        return np.asarray(cv2.warpAffine(features, warp, (side, side), flags=flags), np.float32)
