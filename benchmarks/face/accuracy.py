@@ -48,8 +48,7 @@ def count_events(clips, kind, reference_events):
     """How many events overlap one of the reference's, one to one; ours; and the reference's."""
     matched = ours = theirs = 0
     for clip in clips:
-        events = [event for event in summarise(clip.track).events if event.type == kind]
-        events = [event for event in events if _reference_sees(clip.every_frame, event)]
+        events = [e for e in _events(clip, kind) if _reference_sees(clip.every_frame, e)]
         expected = reference_events(clip.every_frame)
         ours, theirs = ours + len(events), theirs + len(expected)
         for start, end in expected:
@@ -58,6 +57,11 @@ def count_events(clips, kind, reference_events):
                 events.remove(match)
                 matched += 1
     return matched, ours, theirs
+
+
+def count_unjudged(clips, kind):
+    """Our events that `count_events` leaves out."""
+    return sum(not _reference_sees(c.every_frame, e) for c in clips for e in _events(c, kind))
 
 
 def count_smiling_ticks(clips):
@@ -97,10 +101,17 @@ def table_column(clips):
         "Full blinks only, F1": f1(*count_events(clips, "blink", reference_full_blinks)),
         "Smiles, F1": f1(*count_events(clips, "smile", reference_smiles)),
         "Smiling frames, F1": f1(*count_smiling_ticks(clips)),
+        "Blinks and smiles left out": ", ".join(
+            str(count_unjudged(clips, kind)) for kind in ("blink", "smile")
+        ),
         **{f"Mean error of {name}": angle_error(clips, name) for name in ("yaw", "pitch", "roll")},
         "Sideways gaze, r": correlation(clips, lambda c: c.track["iris_x"], looks_right),
         **{f"`{name}`, r": action_correlation(clips, name) for name in ACTIONS},
     }
+
+
+def _events(clip, kind):
+    return [event for event in summarise(clip.track).events if event.type == kind]
 
 
 def _reference_sees(readings, event):
