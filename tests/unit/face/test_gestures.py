@@ -31,6 +31,12 @@ def test_a_smile_outlasts_a_word_but_not_the_loss_of_the_face():
     assert events(without_face(broken, 4, 4.4), "smile") == [(2, 4), (4.4, 6)]
 
 
+@pytest.mark.parametrize(("gap", "count"), [(7 / 15, 1), (8 / 15, 2)])
+def test_a_break_of_over_half_a_second_parts_two_smiles(gap, count):
+    track = during(during(resting(), 2, 4, **SMILE), 4 + gap, 6, **SMILE)
+    assert len(events(track, "smile")) == count
+
+
 @pytest.mark.parametrize(("hertz", "cycles"), [(1, 1), (2, 1), (3, 4)])
 def test_nodding_is_one_nod(hertz, cycles):
     track = swinging(resting(), "pitch", 4, -9, hertz, cycles)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from vivavoce_face.track import Mask, Signal, ticks
+from vivavoce_face.track import RATE, Mask, Signal, ticks
 
 Run = tuple[int, int]
 """The first tick, and the one after the last."""
@@ -14,7 +14,7 @@ def runs(mask: Mask, at_least: float = 0, bridge: float = 0) -> list[Run]:
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
     joined: list[Run] = []
     for start, end in edges.tolist():
-        if joined and start - joined[-1][1] <= ticks(bridge):
+        if joined and (start - joined[-1][1]) / RATE <= bridge:
             start = joined.pop()[0]
         joined.append((start, end))
     return [(start, end) for start, end in joined if end - start >= ticks(at_least)]
