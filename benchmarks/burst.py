@@ -1,18 +1,22 @@
-"""A hundred candidates at once on the real analyzers: `python -m benchmarks.burst [VIDEO...]`.
+"""A hundred candidates at once on the real analyzers.
 
-Each has three or four videos, drawn from those given or else from the recordings of talking people.
+    python -m benchmarks.burst [--short | VIDEO...]
+
+Each has three or four videos: the speech benchmark's answers of a minute, the short recordings of
+talking people, or those given.
 Every core gets a worker of each kind, so that none idles when one queue runs dry.
 """
 
+import argparse
 import asyncio
 import os
 import random
-import sys
 import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.speech.answers import answers
 from benchmarks.usage import cpu_by_kind
 from tests.support.commands import Up
 from tests.support.recordings import SHARED
@@ -70,6 +74,16 @@ def main(videos):
         stack.stop()
 
 
+def chosen_videos(folder: Path) -> list[Path]:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.burst")
+    parser.add_argument("--short", action="store_true", help="use the recordings of a few seconds")
+    parser.add_argument("videos", nargs="*", type=Path)
+    options = parser.parse_args()
+    if options.short:
+        return [path for name in TALKING for path in sorted(SHARED.glob(f"media/video/{name}"))]
+    return options.videos or [clip.path for clip in answers(folder)]
+
+
 if __name__ == "__main__":
-    recordings = [path for name in TALKING for path in sorted(SHARED.glob(f"media/video/{name}"))]
-    main([Path(name) for name in sys.argv[1:]] or recordings)
+    with tempfile.TemporaryDirectory() as made:
+        main(chosen_videos(Path(made)))
