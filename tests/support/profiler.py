@@ -1,18 +1,27 @@
-"""Which queries MongoDB answered by reading a whole collection."""
+"""Which queries MongoDB answered the slow way."""
 
 import contextlib
 
 GROWING = ("jobs", "interviews", "events", "media")
 
 
-@contextlib.contextmanager
 def collection_scans(database):
     """A list that, after the block, holds each scan of a collection that grows with the work."""
-    scans = []
     growing = [f"{database.name}.{name}" for name in GROWING]
-    database.command("profile", 1, filter={"planSummary": "COLLSCAN", "ns": {"$in": growing}})
+    return _profiled(database, {"planSummary": "COLLSCAN", "ns": {"$in": growing}})
+
+
+def disk_spills(database):
+    """A list that, after the block, holds each query that wrote a temporary table."""
+    return _profiled(database, {"usedDisk": True})
+
+
+@contextlib.contextmanager
+def _profiled(database, where):
+    commands = []
+    database.command("profile", 1, filter=where)
     try:
-        yield scans
+        yield commands
     finally:
         database.command("profile", 0, filter="unset")
-    scans += [entry["command"] for entry in database["system.profile"].find()]
+    commands += [entry["command"] for entry in database["system.profile"].find()]

@@ -108,6 +108,17 @@ async def test_dead_letters_group_by_cause_and_history_by_period(system):
     assert busy[0]["time"].startswith(f"{earlier:%Y-%m-%dT%H:%M}")
 
 
+async def test_a_cause_shows_its_latest_failure(system):
+    now = clock.now().replace(microsecond=0)
+    failures = [finished_job(now - timedelta(minutes=n), code="timeout") for n in (2, 1, 3)]
+    latest = failures[1].error.model_copy(update={"message": "A later one."})
+    failures[1] = failures[1].but(error=latest)
+    await system.ctx.store.jobs.insert_each(failures)
+    [cause] = (await see(system.api, "dead-letters"))["causes"]
+    assert cause["message"] == "A later one."
+    assert cause["lastFailedAt"].startswith(f"{failures[1].finished_at:%Y-%m-%dT%H:%M:%S}")
+
+
 async def test_demand_counts_only_what_limits_and_pauses_would_let_run(system):
     limited = await system.tenant("limited", "operator", plan=Plan(concurrency=2))
     await limited.submit(5)

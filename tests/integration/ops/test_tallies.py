@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support.operations import do, finished_job, see
-from tests.support.profiler import collection_scans
+from tests.support.profiler import collection_scans, disk_spills
 from vivavoce_orchestrator import clock
 from vivavoce_orchestrator.domain.jobs import Line, new_job
 from vivavoce_orchestrator.store import overview
@@ -107,3 +107,15 @@ async def test_no_operation_reads_every_job(tallied):
         await do(api, "clear", dropWaiting=True)
         await count_up(tallied, clock.now())
     assert scans == []
+
+
+async def test_no_count_writes_a_temporary_table(tallied):
+    store, line = tallied.ctx.store, Line("other", "default")
+    await store.jobs.insert_each([new_job(f"job_{n}", line, {}, clock.now()) for n in range(9)])
+    with disk_spills(tallied.database()) as spills:
+        for what in ("stats", "health", "dead-letters", "demand"):
+            await see(tallied.api, what)
+        await see(tallied.api, "history", minutes=1440)
+        await store.jobs.backlogs()
+        await store.progress.writes("int_1")
+    assert spills == []

@@ -2,6 +2,7 @@
 async client has too.
 """
 
+from collections.abc import Sequence
 from datetime import UTC
 from typing import Any
 
@@ -37,6 +38,16 @@ def connect(url: str, name: str, timeout_seconds: float = OPERATION_TIMEOUT_SECO
         appname="vivavoce",
     )
     return client[name]
+
+
+async def aggregate(collection: Collection, stages: Sequence[Document]) -> list[Document]:
+    """The rows of a pipeline whose groups and sorts fit in MongoDB's 100 MB of memory.
+
+    A debug build of MongoDB, as conda-forge's is, spills even the smallest group to a temporary
+    table if it may. On a busy machine that takes seconds.
+    """
+    found = collection.aggregate(list(stages), batchSize=10_000, allowDiskUse=False)
+    return await found.to_list(None)
 
 
 def check_reachable(database: Database) -> None:

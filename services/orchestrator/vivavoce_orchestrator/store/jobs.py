@@ -10,7 +10,7 @@ from pymongo.read_concern import ReadConcern
 from vivavoce_orchestrator.domain.jobs import HELD, Job, Line, State
 from vivavoce_orchestrator.domain.outlook import Backlog
 from vivavoce_orchestrator.domain.turns import Hold
-from vivavoce_orchestrator.store.database import Database, Document
+from vivavoce_orchestrator.store.database import Database, Document, aggregate
 from vivavoce_orchestrator.store.marks import MARKED_INDEX
 from vivavoce_orchestrator.store.tallies import TalliedJobs
 
@@ -52,8 +52,8 @@ class Jobs(TalliedJobs):
         if not fronts:
             return []
         others = [{"$unionWith": {"coll": self.name, "pipeline": front}} for front in fronts[1:]]
-        found = self._collection.aggregate([*fronts[0], *others], batchSize=10_000)
-        return [self._load(document) for document in await found.to_list(None)]
+        found = await aggregate(self._collection, [*fronts[0], *others])
+        return [self._load(document) for document in found]
 
     async def holds(self) -> list[Hold]:
         fields = ["line", "state", "slot", "queue_slot"]
@@ -75,15 +75,16 @@ class Jobs(TalliedJobs):
 
     async def backlogs(self) -> list[Backlog]:
         ranks = {"first": {"$min": "$rank"}, "last": {"$max": "$rank"}}
-        lines = self._collection.aggregate(
+        lines = await aggregate(
+            self._collection,
             [
                 {"$match": {"state": State.WAITING}},
                 {"$group": {"_id": "$line", "jobs": {"$sum": 1}, **ranks}},
-            ]
+            ],
         )
         return [
             Backlog(Line.parse(line["_id"]), line["jobs"], line["first"], line["last"])
-            for line in await lines.to_list(None)
+            for line in lines
         ]
 
     async def steps(self, interview_ids: Collection[str]) -> dict[str, list[Job]]:

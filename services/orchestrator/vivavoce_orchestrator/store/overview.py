@@ -20,7 +20,7 @@ from vivavoce_orchestrator.domain.tallies import (
     Stretch,
     uncounted,
 )
-from vivavoce_orchestrator.store.database import Database, Document
+from vivavoce_orchestrator.store.database import Database, Document, aggregate
 from vivavoce_orchestrator.store.records import Table
 from vivavoce_orchestrator.store.tallies import Tallies, Tally, load_count
 
@@ -94,13 +94,12 @@ class Overview(Table):
     async def causes(self, selection: Selection) -> list[Cause]:
         """The commonest first."""
         latest = {
-            "message": {"$last": "$error.message"},
-            "last_failed_at": {"$last": "$finished_at"},
+            "message": {"$bottom": {"sortBy": {"finished_at": 1}, "output": "$error.message"}},
+            "last_failed_at": {"$max": "$finished_at"},
         }
         cause = {"queue": "$queue", "code": "$error.code"}
         found = await self._rows(
             {"$match": finished_in(Stretch(BEGINNING, END), [State.FAILED]) | in_lines(selection)},
-            {"$sort": {"finished_at": 1}},
             {"$group": {"_id": cause, "count": {"$sum": 1}, **latest}},
             {"$sort": {"count": -1, "_id": 1}},
         )
@@ -141,7 +140,7 @@ class Overview(Table):
         """The unfinished jobs, and those that finished in these stretches, at one instant."""
         first, *others = *_count_unfinished(self._deep), *map(_count, stretches)
         unions = [{"$unionWith": {"coll": self.name, "pipeline": other}} for other in others]
-        rows = await self._snapshot.aggregate([*first, *unions], batchSize=10_000).to_list(None)
+        rows = await aggregate(self._snapshot, [*first, *unions])
         counts = Counts([load_count(row) for row in rows])
         deep = [count for count in counts.in_state(*UNFINISHED).rows if count.jobs >= DEEP_JOBS]
         self._deep = deep[:MAX_DEEP_LINES]
@@ -161,7 +160,7 @@ class Overview(Table):
         return Counts([load_count(row) for row in await self._rows(*pipeline)])
 
     async def _rows(self, *pipeline: Document) -> list[Document]:
-        return await self._collection.aggregate(list(pipeline), batchSize=10_000).to_list(None)
+        return await aggregate(self._collection, pipeline)
 
 
 def finished_in(stretch: Stretch, states: Collection[State] = FINISHED) -> Document:

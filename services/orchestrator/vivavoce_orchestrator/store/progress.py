@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from vivavoce_orchestrator.store.batching import Batcher
-from vivavoce_orchestrator.store.database import Database
+from vivavoce_orchestrator.store.database import Database, aggregate
 from vivavoce_orchestrator.store.jobs import Jobs
 from vivavoce_orchestrator.store.records import Table
 
@@ -17,12 +17,12 @@ class Progress(Table):
         """How often an interview's jobs have been written: a cheap sign that one has moved."""
 
     async def _writes_of_each(self, interview_ids: Sequence[str]) -> list[int]:
-        totals = self._collection.aggregate(
+        totals = await aggregate(
+            self._collection,
             [
                 {"$match": {"interview_id": {"$in": list({*interview_ids})}}},
                 {"$group": {"_id": "$interview_id", "writes": {"$sum": "$version"}}},
             ],
-            batchSize=10_000,
         )
-        writes = {total["_id"]: total["writes"] for total in await totals.to_list(None)}
+        writes = {total["_id"]: total["writes"] for total in totals}
         return [writes.get(interview_id, 0) for interview_id in interview_ids]

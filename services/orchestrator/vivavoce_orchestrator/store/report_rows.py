@@ -7,7 +7,7 @@ import pymongo
 
 from vivavoce_orchestrator.domain.jobs import FINISHED, State
 from vivavoce_orchestrator.domain.reports import Order, Row
-from vivavoce_orchestrator.store.database import Collection, Database, Document
+from vivavoce_orchestrator.store.database import Collection, Database, Document, aggregate
 from vivavoce_orchestrator.store.interviews import Interviews
 from vivavoce_orchestrator.store.jobs import Jobs
 
@@ -80,4 +80,4 @@ async def _group(
         {"$project": {"_id": False, name: "$_id", **rounded}},
     ]
     with pymongo.timeout(TOTALS_SECONDS):
-        return await collection.aggregate(stages).to_list(None)
+        return await aggregate(collection, stages)

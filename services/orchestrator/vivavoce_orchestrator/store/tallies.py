@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from vivavoce_orchestrator.domain.jobs import Job, Line, State
 from vivavoce_orchestrator.domain.tallies import Count, Stretch, former_ends, merged
-from vivavoce_orchestrator.store.database import Database, Document
+from vivavoce_orchestrator.store.database import Database, Document, aggregate
 from vivavoce_orchestrator.store.marks import MarkedRecords
 from vivavoce_orchestrator.store.records import Change, Table
 
@@ -82,15 +82,15 @@ class Tallies(Table):
 
     async def _sum_block(self, block: Block) -> list[Count]:
         totals = {name: {"$sum": f"$counts.{name}"} for name in ("jobs", "milliseconds")}
-        found = self._collection.aggregate(
+        found = await aggregate(
+            self._collection,
             [
                 {"$match": {"_id": {"$in": [tally.stretch.start for tally in block]}}},
                 {"$unwind": "$counts"},
                 {"$group": {"_id": "$counts._id", "last": {"$max": "$counts.last"}, **totals}},
             ],
-            batchSize=10_000,
         )
-        return [load_count(row) for row in await found.to_list(None)]
+        return [load_count(row) for row in found]
 
 
 class TalliedJobs(MarkedRecords[Job]):
