@@ -21,7 +21,7 @@ VOICE_WHEEL = Wheel(
 )
 """Installing it would bring PyTorch, for the sake of one small ONNX file."""
 _VOICE_FILE = "silero_vad_16k_sequence.onnx"
-_GRAPH_VERSION = 4
+_GRAPH_VERSION = 5
 """Raise it whenever the conversion would write other files."""
 
 

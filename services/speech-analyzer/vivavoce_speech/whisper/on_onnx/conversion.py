@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from vivavoce_speech.whisper.checkpoint import Config
+from vivavoce_speech.whisper.engine import Floats
 from vivavoce_speech.whisper.on_onnx.graph import Graph
 
 _QUERIES, _KEYS, _VALUES = [1, 0, 2, 3], [1, 2, 3, 0], [1, 2, 0, 3]
@@ -33,11 +34,13 @@ def _encoder(graph: Graph, config: Config) -> None:
     x = graph.input("mel", [1, config.num_mel_bins, "mel_frames"])
     frames = graph.input("frames", ["computed"], whole_numbers=True)
     positions = graph.input("positions", ["computed"], whole_numbers=True)
-    bias_rows = graph.input("bias_rows", [1, 1, "computed", "computed"])
+    bias = graph.input("bias", ["computed", 1])
+    carriers = _widened(config, np.zeros(config.d_model, np.float32), 1)
+    key_bias = graph.op("Mul", bias, graph.constant(carriers))
 
     for layer, stride in (("encoder.conv1", 1), ("encoder.conv2", 2)):
-        kernel, bias = graph.weight(f"{layer}.weight"), graph.weight(f"{layer}.bias")
-        x = graph.op("Gelu", graph.op("Conv", x, kernel, bias, pads=[1, 1], strides=[stride]))
+        kernel, shift = graph.weight(f"{layer}.weight"), graph.weight(f"{layer}.bias")
+        x = graph.op("Gelu", graph.op("Conv", x, kernel, shift, pads=[1, 1], strides=[stride]))
     x = graph.op("Gather", graph.op("Transpose", x, perm=[0, 2, 1]), frames, axis=1)
     places = graph.op("Gather", graph.weight("encoder.embed_positions.weight"), positions)
     x = graph.op("Add", x, places)
@@ -46,11 +49,7 @@ def _encoder(graph: Graph, config: Config) -> None:
         layer = f"encoder.layers.{index}"
         attention = f"{layer}.self_attn"
         normed = graph.norm(x, f"{attention}_layer_norm")
-        queries = graph.linear(normed, f"{attention}.q_proj")
-        keys, values = _keys_and_values(graph, normed, attention)
-        inputs = (queries, keys, values, "", "", bias_rows)  # No input bias, and no padding mask.
-        mixed = graph.op("MultiHeadAttention", *inputs, num_heads=config.encoder_attention_heads)
-        x = graph.op("Add", x, graph.linear(mixed, f"{attention}.out_proj"))
+        x = graph.op("Add", x, _attend_to_sound(graph, config, attention, normed, key_bias))
         x = _feed_forward(graph, x, layer)
     x = graph.norm(x, "encoder.layer_norm")
 
@@ -58,6 +57,30 @@ def _encoder(graph: Graph, config: Config) -> None:
         keys, values = _keys_and_values(graph, x, f"decoder.layers.{index}.encoder_attn")
         graph.output(f"sound_keys{index}", _split(graph, config, keys, _KEYS))
         graph.output(f"sound_values{index}", _split(graph, config, values, _VALUES))
+
+
+def _attend_to_sound(graph: Graph, config: Config, attention: str, x: str, key_bias: str) -> str:
+    """Each head gets one more column, which is 1 in a query and the frame's bias in a key.
+
+    Given a bias as such, ONNX Runtime leaves its flash attention for a kernel that writes out
+    every score, and takes a quarter longer.
+    """
+    heads = config.encoder_attention_heads
+    scale = (config.d_model // heads) ** -0.5
+    to_queries = _widened(config, graph.tensor(f"{attention}.q_proj.weight") * scale, 0)
+    shift = _widened(config, graph.tensor(f"{attention}.q_proj.bias") * scale, 1)
+    queries = graph.multiply(x, to_queries, shift)
+    to_keys = _widened(config, graph.tensor(f"{attention}.k_proj.weight"), 0)
+    keys = graph.op("Add", graph.multiply(x, to_keys), key_bias)
+    values = graph.linear(x, f"{attention}.v_proj")
+    mixed = graph.op("MultiHeadAttention", queries, keys, values, num_heads=heads, scale=1.0)
+    return graph.linear(mixed, f"{attention}.out_proj")
+
+
+def _widened(config: Config, rows: Floats, filling: float) -> Floats:
+    """With a row of `filling` after each head's own."""
+    width = config.d_model // config.encoder_attention_heads
+    return np.insert(rows, range(width, config.d_model + 1, width), filling, axis=0)
 
 
 def _decoder(graph: Graph, config: Config) -> None:
@@ -87,8 +110,7 @@ def _decoder(graph: Graph, config: Config) -> None:
         ):
             past = graph.input(f"text_{name}{index}", [heads, 1, "past", width])
             grown = graph.op("Concat", past, _split(graph, config, new, _VALUES), axis=2)
-            graph.output(f"grown_text_{name}{index}", grown)
-            memory.append(grown)
+            memory.append(graph.output(f"grown_text_{name}{index}", grown))
         keys, values = graph.op("Transpose", memory[0], perm=[0, 1, 3, 2]), memory[1]
         mixed, _ = _attend(graph, config, attention, normed, keys, values, text_bias)
         x = graph.op("Add", x, mixed)

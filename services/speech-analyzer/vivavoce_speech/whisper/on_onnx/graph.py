@@ -38,9 +38,13 @@ class Graph:
         self._graph.input.append(helper.make_tensor_value_info(name, kind, shape))
         return name
 
-    def output(self, name: str, value: str) -> None:
-        self._graph.node.append(helper.make_node("Identity", [value], [name]))
+    def output(self, name: str, value: str) -> str:
+        """Renames the value, because an `Identity` would copy it."""
+        for node in self._graph.node:
+            for names in (node.input, node.output):
+                names[:] = [name if each == value else each for each in names]
         self._graph.output.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
+        return name
 
     def constant(self, value: ArrayLike) -> str:
         name = f"constant{len(self._graph.initializer)}"
@@ -65,24 +69,29 @@ class Graph:
         return self.op("LayerNormalization", x, scale, shift)
 
     def linear(self, x: str, layer: str, bias: bool = True, scale: float = 1.0) -> str:
-        x = self._multiply(x, self.tensor(f"{layer}.weight") * scale)
-        return self.op("Add", x, self.constant(self.tensor(f"{layer}.bias") * scale)) if bias else x
+        shift = self.tensor(f"{layer}.bias") * scale if bias else None
+        return self.multiply(x, self.tensor(f"{layer}.weight") * scale, shift)
 
-    def save(self, path: Path) -> None:
-        # One protobuf holds 2 GB at most, which the large models pass.
-        onnx.save(self._model, path, save_as_external_data=True, location=f"{path.stem}.weights")
-
-    def _multiply(self, x: str, matrix: NDArray[np.float32]) -> str:
+    def multiply(
+        self, x: str, matrix: NDArray[np.float32], shift: NDArray[np.float32] | None = None
+    ) -> str:
+        """`x` times the transposed matrix in int8, plus `shift`."""
         rows, columns = matrix.shape
+        added = "" if shift is None else self.constant(shift)
         if not self._stepwise:
             levels, scales = _quantize(matrix, _BULK_PEAK)
             weights = self.constant(levels.T), self.constant(scales)
-            return self.op("DynamicQuantizeMatMul", x, *weights)
+            return self.op("DynamicQuantizeMatMul", x, *weights, "", added)  # No zero points.
         levels, scales = _quantize(matrix.reshape(rows, -1, _STEPWISE_BLOCK), 127)
         unsigned = levels.view(np.uint8) ^ np.uint8(128)
         layout = {"K": columns, "N": rows, "bits": 8, "block_size": _STEPWISE_BLOCK}
         weights = self.constant(unsigned), self.constant(scales)
-        return self.op("MatMulNBits", x, *weights, accuracy_level=4, **layout)
+        product = self.op("MatMulNBits", x, *weights, accuracy_level=4, **layout)
+        return self.op("Add", product, added) if added else product
+
+    def save(self, path: Path) -> None:
+        # One protobuf holds 2 GB at most, which the large models pass.
+        onnx.save(self._model, path, save_as_external_data=True, location=f"{path.stem}.weights")
 
 
 def _quantize(

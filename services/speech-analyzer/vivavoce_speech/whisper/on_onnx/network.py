@@ -32,7 +32,7 @@ def encode(encoder: InferenceSession, config: Config, samples: Samples) -> dict[
         "mel": log_mel(samples, config.num_mel_bins, 2 * convolved)[None],
         "frames": np.minimum(positions, exact),
         "positions": positions,
-        "bias_rows": np.tile(bias, (1, 1, len(bias), 1)),
+        "bias": bias[:, None],
     }
     return _run(encoder, inputs) | {"sound_bias": bias}
 
