@@ -94,7 +94,11 @@ def _check_events(promise, interview, events, verdict):
 
 def _check_reader(evidence, verdict):
     followed = [event["id"] for event in evidence.followed]
-    recorded = {event["id"] for event in evidence.feed}
+    feed = list(evidence.feed)
+    # Alerts follow the clock and not the work, so one may come after the reader has stopped.
+    while feed and feed[-1]["type"].startswith("alert.") and feed[-1]["id"] not in followed:
+        feed.pop()
+    recorded = {event["id"] for event in feed}
     verdict.doubled += _repeats("readings", followed)
     verdict.lost += [f"the reader missed {each}" for each in sorted(recorded - set(followed))]
     verdict.lost += [f"{each} left the feed" for each in sorted(set(followed) - recorded)]

@@ -22,6 +22,7 @@ INTERVIEW = {
 }
 VIDEO_ENDED = event("evt_1", "video.completed", videoId="1", revision=1)
 ENDED = event("evt_2", "interview.completed")
+ALERT = {"id": "evt_9", "type": "alert.ended", "data": {}}
 SOUND = Evidence(
     promises=[Promise("int_1", {"1": "abc"}, frozenset())],
     refusals=[],
@@ -45,6 +46,10 @@ def test_sound_record_passes():
     assert check(SOUND) == Verdict()
 
 
+def test_alert_after_the_reader_has_stopped_is_no_loss():
+    assert check(dataclasses.replace(SOUND, feed=[*SOUND.feed, ALERT])) == Verdict()
+
+
 @pytest.mark.parametrize(
     ("kind", "finding", "spoiled"),
     [
@@ -56,6 +61,8 @@ def test_sound_record_passes():
         ("lost", "event of video", feed(ENDED)),
         ("lost", "last event", feed(VIDEO_ENDED)),
         ("lost", "reader missed", {"followed": [ENDED]}),
+        ("lost", "missed evt_2", {"followed": [VIDEO_ENDED], "feed": [*SOUND.feed, ALERT]}),
+        ("lost", "missed evt_9", {"feed": [VIDEO_ENDED, ALERT, ENDED]}),
         ("lost", "left the feed", {"followed": [*SOUND.feed, event("evt_3", "job.failed")]}),
         ("doubled", "interviews", {"interviews": [INTERVIEW, INTERVIEW | {"id": "int_2"}]}),
         ("doubled", "revision 2", interview(videos=[VIDEO | {"revision": 2}])),
