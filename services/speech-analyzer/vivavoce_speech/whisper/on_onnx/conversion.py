@@ -49,7 +49,7 @@ def _encoder(graph: Graph, config: Config) -> None:
         layer = f"encoder.layers.{index}"
         attention = f"{layer}.self_attn"
         normed = graph.norm(x, f"{attention}_layer_norm")
-        x = graph.op("Add", x, _attend_to_sound(graph, config, attention, normed, key_bias))
+        x = graph.op("Add", x, _flash_attend(graph, config, attention, normed, key_bias))
         x = _feed_forward(graph, x, layer)
     x = graph.norm(x, "encoder.layer_norm")
 
@@ -59,7 +59,7 @@ def _encoder(graph: Graph, config: Config) -> None:
         graph.output(f"sound_values{index}", _split(graph, config, values, _VALUES))
 
 
-def _attend_to_sound(graph: Graph, config: Config, attention: str, x: str, key_bias: str) -> str:
+def _flash_attend(graph: Graph, config: Config, attention: str, x: str, key_bias: str) -> str:
     """Each head gets one more column, which is 1 in a query and the frame's bias in a key.
 
     Given a bias as such, ONNX Runtime leaves its flash attention for a kernel that writes out

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from onnx import helper, numpy_helper
 
 from vivavoce_speech.whisper.checkpoint import read_tensor
+from vivavoce_speech.whisper.engine import Floats
 
 Shape = list[int | str]
 
@@ -51,7 +52,7 @@ class Graph:
         self._graph.initializer.append(numpy_helper.from_array(np.asarray(value), name))
         return name
 
-    def tensor(self, name: str) -> NDArray[np.float32]:
+    def tensor(self, name: str) -> Floats:
         return read_tensor(self._checkpoint, name)
 
     def weight(self, name: str) -> str:
@@ -72,9 +73,7 @@ class Graph:
         shift = self.tensor(f"{layer}.bias") * scale if bias else None
         return self.multiply(x, self.tensor(f"{layer}.weight") * scale, shift)
 
-    def multiply(
-        self, x: str, matrix: NDArray[np.float32], shift: NDArray[np.float32] | None = None
-    ) -> str:
+    def multiply(self, x: str, matrix: Floats, shift: Floats | None = None) -> str:
         """`x` times the transposed matrix in int8, plus `shift`."""
         rows, columns = matrix.shape
         added = "" if shift is None else self.constant(shift)
@@ -94,9 +93,7 @@ class Graph:
         onnx.save(self._model, path, save_as_external_data=True, location=f"{path.stem}.weights")
 
 
-def _quantize(
-    values: NDArray[np.float32], peak: int
-) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+def _quantize(values: Floats, peak: int) -> tuple[NDArray[np.int8], Floats]:
     """Whole numbers up to `peak`, and the scale of each run along the last axis."""
     scales = np.maximum(np.abs(values).max(axis=-1) / peak, np.finfo(np.float32).tiny)
     return np.rint(values / scales[..., None]).astype(np.int8), scales
