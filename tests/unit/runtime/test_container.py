@@ -185,10 +185,17 @@ def test_what_is_not_a_recording_is_refused(clip, tmp_path, monkeypatch, name, c
     assert refusal(tmp_path / name).code == "not_media"
 
 
-def test_file_over_the_size_limit_is_refused(clip, tmp_path):
+@pytest.mark.parametrize("name", ["tagged.mp4", "tagged.mkv"])
+def test_tags_that_are_not_utf8_do_no_harm(clip, tmp_path, name):
+    path = synthetic.encode(clip, tmp_path / name)
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Görü".encode("latin-1")))
+    assert len(times(path, "video")) == len(times(clip, "video"))
+
+
+def test_the_reader_has_no_size_limit_of_its_own(clip, tmp_path):
     (path := tmp_path / "sparse.mp4").write_bytes(clip.read_bytes())
     os.truncate(path, MAX_BYTES + 1)
-    assert refusal(path).code == "too_large"
+    assert times(path, "video") == times(clip, "video")
 
 
 def test_length_limit_holds_with_no_duration_in_the_header(tmp_path):

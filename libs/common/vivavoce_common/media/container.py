@@ -16,6 +16,7 @@ from vivavoce_common.contracts.errors import JobError
 from vivavoce_common.media.framing import is_cut_off
 
 MAX_BYTES = 2 * 2**30
+"""The default of `VIVAVOCE_MAX_MEDIA_BYTES`. The orchestrator alone enforces that."""
 MAX_SECONDS = 2 * 3600
 MAX_PIXELS = 8192 * 4320
 """8K, in either orientation."""
@@ -23,6 +24,10 @@ MAX_PIXELS = 8192 * 4320
 _CONTAINERS = "mov,matroska,avi,mpeg,mpegts,flv,asf,ogg,wav,w64,aiff,caf,flac,mp3,aac,amr"
 """FFmpeg's names. A playlist or a script is not among them, since it would name other files."""
 _OPEN_OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
+_LENIENT_TAGS: dict[str, Any] = (
+    {"metadata_errors": "replace"} if int(av.__version__.partition(".")[0]) < 19 else {}
+)
+"""PyAV 18 raises on a tag that is not UTF-8 unless told not to. Later ones never do."""
 _NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails | Disposition.still_image
 
 
@@ -83,11 +88,8 @@ class Recording:
 @contextmanager
 def open_recording(path: Path) -> Iterator[Recording]:
     """Open a file by its content, or raise `JobError` with `not_media` or `too_large`."""
-    size = path.stat().st_size
-    if size == 0:
+    if path.stat().st_size == 0:
         raise JobError("not_media", "The file is empty.")
-    if size > MAX_BYTES:
-        raise JobError("too_large", f"The file is larger than {MAX_BYTES // 2**30} GB.")
     with _open(path) as container:
         streams = [stream for stream in _main_streams(container) if stream]
         origin = min(_start(stream) for stream in streams)
@@ -103,9 +105,7 @@ def _open(path: Path) -> Iterator[InputContainer]:
     # A bare descriptor has no name, so FFmpeg cannot be misled by an extension.
     with os.fdopen(os.open(path, os.O_RDONLY), "rb", buffering=0) as file:
         try:
-            container = av.open(
-                file, "r", container_options=_OPEN_OPTIONS, metadata_errors="replace"
-            )
+            container = av.open(file, "r", container_options=_OPEN_OPTIONS, **_LENIENT_TAGS)
         except (av.FFmpegError, OSError):
             if is_cut_off(path):
                 raise JobError(
@@ -128,13 +128,17 @@ def _main_streams(
     videos = [s for s in container.streams.video if s.codec_context]
     videos = [s for s in videos if not s.disposition & _NOT_FOOTAGE]
     audios = [s for s in container.streams.audio if s.codec_context]
-    video = max(videos, key=lambda s: (is_default(s), s.width * s.height), default=None)
+    video = max(videos, key=lambda s: (is_default(s), _pixels(s)), default=None)
     audio = max(audios, key=is_default, default=None)
     if not video and not audio:
         raise JobError("not_media", "The file holds no video or audio that can be decoded.")
     if video:
-        _check_picture_size(video.width, video.height)
+        _check_picture_size(video.codec_context.width, video.codec_context.height)
     return video, audio
+
+
+def _pixels(stream: av.VideoStream) -> int:
+    return stream.codec_context.width * stream.codec_context.height
 
 
 def _start(stream: Stream) -> float:
