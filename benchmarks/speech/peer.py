@@ -10,16 +10,16 @@ from pathlib import Path
 
 from benchmarks.peers import peer_python
 from tests.support.sounds import read, write
-from vivavoce_speech.models import whisper_folder
+from vivavoce_speech.checkpoints import TOKENIZER
 from vivavoce_speech.settings import SpeechSettings
-from vivavoce_speech.whisper.checkpoint import TOKENIZER
+from vivavoce_speech.whisper.loading import whisper_folder
 
 _PACKAGES = ["faster-whisper==1.2.1", "pocketsphinx"]
 
 
 def transcribe(model, clips):
     # The copy made for a GPU is in float16, as faster-whisper's own published models are.
-    converted = whisper_folder(SpeechSettings(speech_model=model, device="cuda"))
+    converted = whisper_folder(model, SpeechSettings(device="cuda"))
     with tempfile.TemporaryDirectory() as folder:
         for file in [converted / TOKENIZER, *(converted / "ctranslate2").iterdir()]:
             Path(folder, file.name).symlink_to(file)

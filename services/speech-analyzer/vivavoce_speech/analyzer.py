@@ -16,14 +16,15 @@ from vivavoce_common.media.audio import Samples, read_audio
 from vivavoce_common.media.container import Recording, open_recording
 from vivavoce_common.settings import load
 from vivavoce_speech import models, pace
-from vivavoce_speech.fillers import HESITANT_CONTEXTS, find_fillers, is_hesitation
+from vivavoce_speech.fillers import FILLER_LANGUAGES, find_fillers, is_hesitation
 from vivavoce_speech.gain import evened, levelled
 from vivavoce_speech.levels import LevelMeter
 from vivavoce_speech.pitch import PitchMeter
+from vivavoce_speech.recogniser import Speech
 from vivavoce_speech.segments import find_segments, join
 from vivavoce_speech.settings import SpeechSettings
 from vivavoce_speech.timing import PlacedWord
-from vivavoce_speech.transcriber import Speech, Transcriber
+from vivavoce_speech.transcriber import transcribe
 from vivavoce_speech.voice import VoiceDetector
 from vivavoce_speech.whisper.loading import load_whisper
 from vivavoce_speech.windows import windows
@@ -38,11 +39,10 @@ class SpeechAnalyzer(Analyzer):
 
     def setup(self) -> None:
         self._settings = settings = load(SpeechSettings)
-        whisper, self._vocabulary = load_whisper(settings)
-        self._transcriber = Transcriber(whisper, self._vocabulary)
+        self._recogniser = load_whisper(settings.speech_model, settings)
         self._voice = VoiceDetector(models.voice_model())
         self._pitch_model = SwiftF0(threads=1, spin=False)
-        self._versions = {name: version(name) for name in ("vivavoce", settings.engine)}
+        self._versions = {"vivavoce": version("vivavoce"), **self._recogniser.versions}
         self._models = {
             "transcript": settings.speech_model,
             "voice": f"{models.VOICE_WHEEL.package} {models.VOICE_WHEEL.release}",
@@ -52,7 +52,7 @@ class SpeechAnalyzer(Analyzer):
     def analyze(self, step: Step) -> SpeechResult:
         started = time.process_time()
         language = step.options.get("language")
-        if language and not self._vocabulary.knows(language):
+        if language and not self._recogniser.knows(language):
             model = self._settings.speech_model
             raise JobError(
                 "unsupported_language",
@@ -70,7 +70,7 @@ class SpeechAnalyzer(Analyzer):
             options={
                 "language": language,
                 "device": self._settings.device,
-                "fillers": result.language in HESITANT_CONTEXTS,
+                "fillers": result.language in FILLER_LANGUAGES,
             },
             cpu_seconds=round(time.process_time() - started, 2),
         )
@@ -86,9 +86,10 @@ class SpeechAnalyzer(Analyzer):
             language, confidence, heard = self._detect_language(speeches)
             speeches = chain(heard, speeches)
 
+        terms = tuple(step.options.get("vocabulary") or ())
         words: list[Word] = []
         for speech in speeches:
-            placed = self._transcriber.transcribe(speech, language)
+            placed = transcribe(self._recogniser, speech, language, terms)
             # A cough or a creak, with no words around it, is easily written as an "um".
             if not all(is_hesitation(word.text, language) for word in placed):
                 words += [_timed(word, speech, recording.duration) for word in placed]
@@ -136,7 +137,7 @@ class SpeechAnalyzer(Analyzer):
         language, confidence, heard = "", 0.0, []
         for speech in islice(speeches, _DETECTION_WINDOWS):
             heard.append(speech)
-            for candidate, probability in self._transcriber.languages(speech).items():
+            for candidate, probability in self._recogniser.languages(speech).items():
                 votes[candidate] += probability * int(speech.voice.likely.sum())
             language = max(votes, key=votes.__getitem__)
             confidence = round(votes[language] / sum(votes.values()), 2)

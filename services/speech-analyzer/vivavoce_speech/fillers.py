@@ -5,16 +5,11 @@ from collections.abc import Sequence
 
 from vivavoce_common.contracts.speech import TextSpan
 
-HESITANT_CONTEXTS = {
-    "en": "Um, well, uh, I think so. Um, we did that. Uh, and then, um, it worked. Uh, yeah. Um...",
-    "tr": "Eee, şey, ııı, bence öyle. Eee, onu yaptık. Iıı, sonra, eee, oldu. Iıı, evet. Eee...",
-}
-"""Whisper tidies fillers away, unless the text before seems to have kept them."""
-
 _SOUNDS = {
     "en": re.compile(r"u+h+m*|u+m+|er|erm+|a+h+|h+m+|m{3,}"),
     "tr": re.compile(r"e{2,}m*|ı{2,}[hm]*|ı[hm]+|i{3,}|a{3,}|h+[ıi]?m+|m{3,}"),
 }
+FILLER_LANGUAGES = frozenset(_SOUNDS)
 _WORDS = {"tr": {"şey", "yani", "hani"}}
 """Ordinary words too, so they count only where punctuation sets them apart."""
 _BREAKS = tuple(",.…?!")

@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from vivavoce_common.media.audio import Samples
 from vivavoce_speech.masks import Mask, bridged, runs
-from vivavoce_speech.whisper.engine import FRAME_SAMPLES
+from vivavoce_speech.windows import FRAME_SAMPLES
 
 _CERTAIN_FRAMES = 5
 """With less certain speech than this, a faint stretch may be noise, and stays faint."""

@@ -2,7 +2,11 @@
 
 from pathlib import Path
 
+import numpy as np
 import onnxruntime
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
 
 
 def open_session(path: Path, threads: int = 1) -> onnxruntime.InferenceSession:

@@ -11,8 +11,7 @@ from vivavoce_common.media.audio import Samples
 from vivavoce_speech.gain import standard_gain
 from vivavoce_speech.masks import Mask, runs
 from vivavoce_speech.sessions import open_session
-from vivavoce_speech.whisper.engine import FRAME_SAMPLES
-from vivavoce_speech.windows import frame_power
+from vivavoce_speech.windows import FRAME_SAMPLES, frame_power
 
 _STEP_SAMPLES, _CONTEXT_SAMPLES, _STATE_SIZE = 512, 64, 128
 _RESTART_STEPS, _LEAD_IN_STEPS = 160, 32

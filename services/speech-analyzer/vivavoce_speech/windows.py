@@ -1,4 +1,4 @@
-"""Cutting sound into the windows that Whisper hears, with nothing left out between them."""
+"""Cutting sound into the windows that a model hears, with nothing left out between them."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vivavoce_common.media.audio import SAMPLE_RATE, Samples
-from vivavoce_speech.whisper.engine import FRAME_SAMPLES, WINDOW_FRAMES
 
+FRAME_SAMPLES = 320
 FRAME_SECONDS = FRAME_SAMPLES / SAMPLE_RATE
+WINDOW_FRAMES = 1500
+"""Thirty seconds in frames of 20 ms, which is the most that Whisper hears at once."""
 _SPEECH_BAND_HZ = (200, 6000)
 _EARLIEST_CUT_FRAME = 1100
 """The eight seconds from here to the window's limit nearly always hold a breath."""

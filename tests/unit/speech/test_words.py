@@ -6,7 +6,7 @@ from vivavoce_common.contracts.speech import TextSpan
 from vivavoce_speech import pace
 from vivavoce_speech.fillers import bare, find_fillers
 from vivavoce_speech.segments import find_segments
-from vivavoce_speech.spelling import SpelledWord, merge
+from vivavoce_speech.whisper.spelling import SpelledWord, merge
 
 
 def timed(text, start=0.0):

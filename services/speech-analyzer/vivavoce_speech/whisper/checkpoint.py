@@ -7,10 +7,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
-from safetensors import safe_open
 
-WEIGHTS = "model.safetensors"
-TOKENIZER = "tokenizer.json"
+from vivavoce_speech.checkpoints import TOKENIZER, WEIGHTS, read_weights
+
 CONFIGS = ("config.json", "generation_config.json")
 FILES = (*CONFIGS, TOKENIZER, WEIGHTS)
 
@@ -44,6 +43,4 @@ class Config(BaseModel):
 
 
 def read_tensor(folder: Path, name: str) -> NDArray[np.float32]:
-    # Opened for each tensor, so that the checkpoint is never in memory as a whole.
-    with safe_open(folder / WEIGHTS, "np") as weights:
-        return np.asarray(weights.get_tensor(f"model.{name}"), np.float32)
+    return read_weights(folder, f"model.{name}")

@@ -3,17 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
 from vivavoce_common.media.audio import Samples
-from vivavoce_speech.whisper.spectrogram import HOP_SAMPLES
+from vivavoce_speech.sessions import Floats
+from vivavoce_speech.windows import FRAME_SAMPLES, WINDOW_FRAMES
 
-Floats = NDArray[np.float32]
+__all__ = ["FRAME_SAMPLES", "WINDOW_FRAMES", "Floats"]
 
-FRAME_SAMPLES = 2 * HOP_SAMPLES
-WINDOW_FRAMES = 1500
-"""Whisper always hears 30 s, in frames of 20 ms. Shorter sound is padded with silence."""
 MOST_TOKENS = 448
 """Whisper's limit, the opening included."""
 _LOOP_TOKENS, _LOOP_REPEATS = 24, 4

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from tokenizers import Tokenizer
 
-from vivavoce_speech.whisper.checkpoint import TOKENIZER, Config
+from vivavoce_speech.checkpoints import TOKENIZER
+from vivavoce_speech.whisper.checkpoint import Config
 
 _INCOMPLETE = "\N{REPLACEMENT CHARACTER}"
 """What a token decodes to when it holds only some bytes of a character."""

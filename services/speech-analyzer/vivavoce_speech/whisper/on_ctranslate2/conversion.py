@@ -7,7 +7,8 @@ import numpy as np
 from ctranslate2.specs import WhisperSpec
 from tokenizers import Tokenizer
 
-from vivavoce_speech.whisper.checkpoint import TOKENIZER, Config, read_tensor
+from vivavoce_speech.checkpoints import TOKENIZER
+from vivavoce_speech.whisper.checkpoint import Config, read_tensor
 
 
 def convert(source: Path, target: Path, precision: str) -> None:

@@ -1,73 +1,25 @@
-"""Writing an ONNX graph from a checkpoint's tensors, with no deep-learning framework."""
+"""Whisper's linear layers in int8."""
 
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import onnx
-from numpy.typing import ArrayLike, NDArray
-from onnx import helper, numpy_helper
 
+from vivavoce_speech.graph import GraphWriter, quantize
 from vivavoce_speech.whisper.checkpoint import read_tensor
 from vivavoce_speech.whisper.engine import Floats
 
-Shape = list[int | str]
-
-_RUNTIME_DOMAIN = "com.microsoft"
-_RUNTIME_OPERATORS = {"DynamicQuantizeMatMul", "Gelu", "MatMulNBits", "MultiHeadAttention"}
 _BULK_PEAK = 63
 """Seven bits, because eight overflow on processors that have AVX2 and no VNNI."""
 _STEPWISE_BLOCK = 128
 """Weights that share one scale. Every Whisper's width is a multiple of it."""
 
 
-class Graph:
-    """Each method adds nodes and gives the name of their result."""
-
+class Graph(GraphWriter):
     def __init__(self, checkpoint: Path, stepwise: bool) -> None:
         """One int8 kernel is quickest on many rows, and the `stepwise` one on a row or two."""
-        self._checkpoint, self._stepwise = checkpoint, stepwise
-        self._model = helper.make_model(
-            helper.make_graph([], "whisper", [], []),
-            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME_DOMAIN, 1)],
-            ir_version=9,
-        )
-        self._graph = self._model.graph
-
-    def input(self, name: str, shape: Shape, whole_numbers: bool = False) -> str:
-        kind = onnx.TensorProto.INT64 if whole_numbers else onnx.TensorProto.FLOAT
-        self._graph.input.append(helper.make_tensor_value_info(name, kind, shape))
-        return name
-
-    def output(self, name: str, value: str) -> str:
-        """Renames the value, because an `Identity` would copy it."""
-        for node in self._graph.node:
-            for names in (node.input, node.output):
-                names[:] = [name if each == value else each for each in names]
-        self._graph.output.append(helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None))
-        return name
-
-    def constant(self, value: ArrayLike) -> str:
-        name = f"constant{len(self._graph.initializer)}"
-        self._graph.initializer.append(numpy_helper.from_array(np.asarray(value), name))
-        return name
-
-    def tensor(self, name: str) -> Floats:
-        return read_tensor(self._checkpoint, name)
-
-    def weight(self, name: str) -> str:
-        return self.constant(self.tensor(name))
-
-    def op(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        name = f"node{len(self._graph.node)}"
-        domain = _RUNTIME_DOMAIN if operator in _RUNTIME_OPERATORS else ""
-        node = helper.make_node(operator, inputs, [name], domain=domain, **attributes)
-        self._graph.node.append(node)
-        return name
-
-    def norm(self, x: str, layer: str) -> str:
-        scale, shift = self.weight(f"{layer}.weight"), self.weight(f"{layer}.bias")
-        return self.op("LayerNormalization", x, scale, shift)
+        super().__init__(partial(read_tensor, checkpoint))
+        self._stepwise = stepwise
 
     def linear(self, x: str, layer: str, bias: bool = True, scale: float = 1.0) -> str:
         shift = self.tensor(f"{layer}.bias") * scale if bias else None
@@ -78,22 +30,12 @@ class Graph:
         rows, columns = matrix.shape
         added = "" if shift is None else self.constant(shift)
         if not self._stepwise:
-            levels, scales = _quantize(matrix, _BULK_PEAK)
+            levels, scales = quantize(matrix, _BULK_PEAK)
             weights = self.constant(levels.T), self.constant(scales)
             return self.op("DynamicQuantizeMatMul", x, *weights, "", added)  # No zero points.
-        levels, scales = _quantize(matrix.reshape(rows, -1, _STEPWISE_BLOCK), 127)
+        levels, scales = quantize(matrix.reshape(rows, -1, _STEPWISE_BLOCK), 127)
         unsigned = levels.view(np.uint8) ^ np.uint8(128)
         layout = {"K": columns, "N": rows, "bits": 8, "block_size": _STEPWISE_BLOCK}
         weights = self.constant(unsigned), self.constant(scales)
         product = self.op("MatMulNBits", x, *weights, accuracy_level=4, **layout)
         return self.op("Add", product, added) if added else product
-
-    def save(self, path: Path) -> None:
-        # One protobuf holds 2 GB at most, which the large models pass.
-        onnx.save(self._model, path, save_as_external_data=True, location=f"{path.stem}.weights")
-
-
-def _quantize(values: Floats, peak: int) -> tuple[NDArray[np.int8], Floats]:
-    """Whole numbers up to `peak`, and the scale of each run along the last axis."""
-    scales = np.maximum(np.abs(values).max(axis=-1) / peak, np.finfo(np.float32).tiny)
-    return np.rint(values / scales[..., None]).astype(np.int8), scales

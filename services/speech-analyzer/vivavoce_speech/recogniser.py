@@ -1,0 +1,45 @@
+"""What the analyzer asks of a speech recognition model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from vivavoce_common.media.audio import Samples
+from vivavoce_speech.timing import PlacedWord
+from vivavoce_speech.voice import Voice
+from vivavoce_speech.windows import FRAME_SAMPLES, FRAME_SECONDS
+
+
+@dataclass(frozen=True, eq=False)
+class Speech:
+    """A window in which somebody speaks."""
+
+    start: float
+    samples: Samples
+    voice: Voice
+
+    def seconds(self, frame: int) -> float:
+        """A frame's time in the video."""
+        return self.start + frame * FRAME_SECONDS
+
+    def part(self, start: int, end: int) -> "Speech":
+        samples = self.samples[start * FRAME_SAMPLES : end * FRAME_SAMPLES]
+        voice = Voice(self.voice.likely[start:end], self.voice.certain[start:end])
+        return Speech(self.seconds(start), samples, voice)
+
+
+class Recogniser(Protocol):
+    """One loaded model. Windows, guards and measures are the same for all of them."""
+
+    @property
+    def versions(self) -> Mapping[str, str]:
+        """The libraries that run it, for the result's provenance."""
+
+    def knows(self, language: str) -> bool: ...
+
+    def read(self, speech: Speech, language: str, terms: tuple[str, ...] = ()) -> list[PlacedWord]:
+        """The words in order, with case, punctuation and fillers.
+
+        Where the sound allows it, the model favours the `terms`: names and phrases that may be
+        said. They are the same for every window of a recording.
+        """
