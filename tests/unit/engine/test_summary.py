@@ -15,4 +15,4 @@ def test_longer_answers_weigh_more_and_unmeasured_ones_weigh_nothing():
 
 def test_what_no_answer_measured_is_null():
     summary = summarize([Measures()], completed_videos=0)
-    assert summary.model_dump(exclude_none=True) == {"videos": 1, "completedVideos": 0}
+    assert summary.model_dump(exclude_none=True) == {"videos": 1, "completedVideos": 0, "flags": []}

@@ -7,19 +7,18 @@ from pydantic import Field
 
 from vivavoce_common.contracts.base import Model
 from vivavoce_common.contracts.jobs import EventResource
+from vivavoce_common.contracts.tolerance import Open
 
 
 class Event(EventResource):
-    """An entry of the event feed, or a webhook's body. A newer server may send new types."""
-
-    type: str  # type: ignore[assignment]
+    """An entry of the event feed, or a webhook's body."""
 
 
 class Receipt(Model):
     """The record of an erasure."""
 
     id: str
-    status: Literal["processing", "completed"]
+    status: Open[Literal["processing", "completed"]]
     counts: dict[str, int] = Field(default_factory=dict)
     completed_at: datetime | None = None
 

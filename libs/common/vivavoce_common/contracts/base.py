@@ -1,7 +1,9 @@
 """The two kinds of model on the wire: lenient replies and strict requests."""
 
+from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any
+from itertools import islice
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
@@ -9,16 +11,25 @@ from pydantic_core import InitErrorDetails, PydanticCustomError
 
 JsonObject = dict[str, Any]
 
+MAX_UNKNOWN_FIELDS_NAMED = 5
+"""Each costs a search for the nearest known name, and a request may hold a great many."""
+
 
 class Model(BaseModel):
-    """camelCase in JSON. Unknown fields are ignored, so old readers accept new writers."""
+    """camelCase in JSON. Unknown fields are kept, so an old reader passes new ones through."""
 
     model_config = ConfigDict(
         alias_generator=to_camel,
         validate_by_name=True,
         serialize_by_alias=True,
         allow_inf_nan=False,
+        extra="allow",
     )
+
+    @classmethod
+    def picked_from(cls, fields: Mapping[str, Any]) -> Self:
+        """Build one from those of the fields that it declares, and leave out the others."""
+        return cls.model_validate(fields, extra="ignore")
 
 
 class Request(Model):
@@ -32,8 +43,8 @@ class Request(Model):
         if not isinstance(given, dict):
             return given
         known = [field.alias or name for name, field in cls.model_fields.items()]
-        if unknown := [name for name in given if name not in known]:
-            errors = [_unknown_field(name, known) for name in unknown]
+        unknown = islice((name for name in given if name not in known), MAX_UNKNOWN_FIELDS_NAMED)
+        if errors := [_unknown_field(name, known) for name in unknown]:
             raise ValidationError.from_exception_data(cls.__name__, errors)
         return {name: value for name, value in given.items() if value is not None}
 

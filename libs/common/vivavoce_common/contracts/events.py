@@ -5,13 +5,14 @@ from pydantic import Field
 from vivavoce_common.contracts.base import Model
 from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.interviews import InterviewStatus
+from vivavoce_common.contracts.tolerance import Open
 
 
 class InterviewData(Model):
     interview_id: str
     candidate_id: str
     external_id: str | None
-    status: InterviewStatus
+    status: Open[InterviewStatus]
     version: int = Field(description="Of two events about one interview, the higher is the newer.")
 
 

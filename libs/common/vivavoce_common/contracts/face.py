@@ -1,39 +1,41 @@
 """The face analyzer's result."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from vivavoce_common.contracts.base import Model
-from vivavoce_common.contracts.results import Result, Span
+from vivavoce_common.contracts.results import Ratio, Result, Seconds, Span
+from vivavoce_common.contracts.tolerance import Open, Range
 
 FaceEventType = Literal[
     "smile", "blink", "nod", "head_shake", "look_away", "hand_gesture", "no_face", "multiple_faces"
 ]
+Degrees = Annotated[float, Range(-180, 180)]
 
 
 class FaceEvent(Span):
-    type: FaceEventType
+    type: Open[FaceEventType]
 
 
 class TimelineEntry(Model):
     """One second of the video. Angles are in degrees; `smile` runs from 0 to 1."""
 
-    time: float
-    yaw: float | None = None
-    pitch: float | None = None
-    roll: float | None = None
+    time: Seconds
+    yaw: Degrees | None = None
+    pitch: Degrees | None = None
+    roll: Degrees | None = None
     looking_at_camera: bool | None = None
-    smile: float | None = None
-    hand_movement: float | None = None
+    smile: Ratio | None = None
+    hand_movement: Annotated[float, Range(0, 1000)] | None = None
 
 
 class HeadPose(Model):
     """In degrees from the camera's axis: yaw to the picture's right, pitch up, roll clockwise."""
 
-    yaw: float
-    pitch: float
-    roll: float
+    yaw: Degrees
+    pitch: Degrees
+    roll: Degrees
 
 
 class ExpressionSpan(Span):
@@ -44,14 +46,14 @@ class ExpressionSpan(Span):
 
 
 class Expressions(Model):
-    shares: dict[str, float]
+    shares: dict[str, Ratio]
     spans: list[ExpressionSpan]
 
 
 class FaceResult(Result):
-    face_visible_ratio: float | None = None
-    facing_camera_ratio: float | None = None
-    max_faces: int | None = None
+    face_visible_ratio: Ratio | None = None
+    facing_camera_ratio: Ratio | None = None
+    max_faces: Annotated[int, Range(0, 1000)] | None = None
     resting_pose: HeadPose | None = None
     """The person's usual pose, against which looking away is judged."""
     events: list[FaceEvent] = Field(default_factory=list)

@@ -7,12 +7,16 @@ from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 import httpx
-from pydantic import AfterValidator, AwareDatetime, BeforeValidator, StringConstraints
+from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field, StringConstraints
 
 from vivavoce_common.contracts.base import JsonObject
 
 MAX_METADATA_BYTES = 64 * 1024
 MAX_METADATA_DEPTH = 32
+MAX_TERMS = 1000
+MAX_TERM_LENGTH = 100
+DETECT = "auto"
+"""As a language, it asks for detection whatever default would apply."""
 MAX_URL_LENGTH = 8192
 """Presigned URLs with a session token reach about 2,000 characters."""
 
@@ -24,6 +28,14 @@ def _primary_language(tag: str) -> str:
     if match := _LANGUAGE_TAG.fullmatch(tag.strip().lower()):
         return match[1]
     raise ValueError("give a language code such as en, tr or tr-TR, or leave it out to detect it")
+
+
+def _language_or_detect(tag: str) -> str:
+    return DETECT if tag.strip().lower() == DETECT else _primary_language(tag)
+
+
+def _distinct_terms(terms: list[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, (" ".join(term.split()) for term in terms))))
 
 
 def _web_address(url: str) -> str:
@@ -85,6 +97,14 @@ Name = Annotated[str, StringConstraints(min_length=1, max_length=256), AfterVali
 PathName = Annotated[Name, AfterValidator(_one_path_segment)]
 Language = Annotated[str, AfterValidator(_primary_language)]
 """`TR`, `tr-TR` and `tr_TR` all become `tr`."""
+SpokenLanguage = Annotated[str, AfterValidator(_language_or_detect)]
+"""A `Language`, or `auto`."""
+Vocabulary = Annotated[
+    list[Annotated[str, StringConstraints(max_length=MAX_TERM_LENGTH)]],
+    Field(max_length=MAX_TERMS, description="Names and terms to recognise, in their own spelling."),
+    AfterValidator(_distinct_terms),
+]
+"""Blank and repeated entries are dropped."""
 Url = Annotated[str, StringConstraints(max_length=MAX_URL_LENGTH), AfterValidator(_web_address)]
 Time = Annotated[AwareDatetime, BeforeValidator(_refuse_numbers), AfterValidator(_in_utc)]
 Metadata = Annotated[JsonObject, AfterValidator(_bounded)]

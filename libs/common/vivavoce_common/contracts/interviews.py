@@ -7,6 +7,8 @@ from pydantic import Field
 
 from vivavoce_common.contracts.base import JsonObject, Model
 from vivavoce_common.contracts.errors import Error
+from vivavoce_common.contracts.results import Flag
+from vivavoce_common.contracts.tolerance import Open
 
 Priority = Literal["high", "normal", "low"]
 InterviewStatus = Literal["processing", "completed", "partial", "failed", "cancelled"]
@@ -39,14 +41,15 @@ class Summary(Model):
     words: int | None = None
     words_per_minute: float | None = None
     face_visible_ratio: float | None = None
+    flags: list[Open[Flag]] = Field(default_factory=list, description="Those of all its videos.")
 
 
 class StepResource(Model):
     job_id: str
-    status: JobStatus
+    status: Open[JobStatus]
     attempts: int
     progress: float
-    waiting_reason: WaitingReason | None = None
+    waiting_reason: Open[WaitingReason] | None = None
     error: Error | None = None
     started_at: datetime | None = None
     finished_at: datetime | None = None
@@ -55,7 +58,7 @@ class StepResource(Model):
 class VideoResource(Model):
     id: str
     revision: int
-    status: InterviewStatus
+    status: Open[InterviewStatus]
     question: str | None = None
     language: str | None = None
     video_url: str | None = None
@@ -70,20 +73,22 @@ class InterviewResource(Model):
     candidate_id: str
     external_id: str | None = None
     language: str | None = None
+    vocabulary: list[str] = Field(default_factory=list)
     analyses: list[str]
     expressions: bool = False
-    priority: Priority = "normal"
+    priority: Open[Priority] = "normal"
     metadata: JsonObject = Field(default_factory=dict)
     callback_url: str | None = None
     consent: Consent | None = None
     start_at: datetime | None = None
     open: bool = False
     close_at: datetime | None = None
-    status: InterviewStatus
+    status: Open[InterviewStatus]
     progress: float
     version: int
     created_at: datetime
     estimated_finish_at: datetime | None = None
     finished_at: datetime | None = None
+    error: Error | None = Field(None, description="Why it failed, if it did.")
     summary: Summary | None = None
     videos: list[VideoResource]

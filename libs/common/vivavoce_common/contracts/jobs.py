@@ -9,6 +9,7 @@ from vivavoce_common.contracts.base import JsonObject, Model, Request
 from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.fields import Time
 from vivavoce_common.contracts.interviews import JobStatus, Priority, WaitingReason
+from vivavoce_common.contracts.tolerance import Open
 
 Happening = Literal["started", "completed", "failed", "released", "cancelled", "retried"]
 EventType = Literal[
@@ -36,7 +37,7 @@ class JobRequest(Request):
 
 class LogEntry(Model):
     at: datetime
-    event: Happening
+    event: Open[Happening]
     attempt: int
     error: Error | None = None
 
@@ -45,11 +46,11 @@ class JobResource(Model):
     id: str
     tenant_id: str
     queue: str
-    status: JobStatus
-    priority: Priority
+    status: Open[JobStatus]
+    priority: Open[Priority]
     attempts: int
     progress: float
-    waiting_reason: WaitingReason | None = None
+    waiting_reason: Open[WaitingReason] | None = None
     error: Error | None = None
     interview_id: str | None = None
     video_id: str | None = None
@@ -65,6 +66,6 @@ class EventResource(Model):
     """An entry of the feed, and the body of a webhook."""
 
     id: str
-    type: EventType
+    type: Open[EventType]
     timestamp: datetime
     data: JsonObject

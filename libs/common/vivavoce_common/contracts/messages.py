@@ -34,10 +34,15 @@ class StepMessage(Model):
     interview_id: str | None = None
     video_id: str | None = None
     timeout_seconds: float | None = None
+    question: str | None = None
+    files_url: str | None = None
+    """A PUT to this address, with `&name=NAME` added, stores a file with the step's video."""
 
 
 class Heartbeat(Model):
     progress: float | None = None
+    untimed: bool = False
+    """The worker is preparing, such as downloading a model, so the step's timeout starts anew."""
 
 
 class Acknowledgement(Model):

@@ -8,6 +8,7 @@ from pydantic import Field
 from vivavoce_common.contracts.base import Model
 from vivavoce_common.contracts.interviews import JobStatus
 from vivavoce_common.contracts.jobs import JobResource
+from vivavoce_common.contracts.tolerance import Open
 
 HealthStatus = Literal["healthy", "degraded", "unhealthy"]
 StatusFilter = Literal[JobStatus, "pending", "processing", ""]
@@ -39,7 +40,7 @@ class Stats(Model):
 
 
 class Health(Model):
-    status: HealthStatus
+    status: Open[HealthStatus]
     issues: list[str]
     recommendations: list[str] = Field(description="The cure for the issue at the same place.")
     stuck_jobs: int
@@ -48,7 +49,7 @@ class Health(Model):
 
 class Dependency(Model):
     name: str
-    status: Literal["up", "down"]
+    status: Open[Literal["up", "down"]]
     latency_ms: float
     problem: str | None = None
     recommendation: str | None = None

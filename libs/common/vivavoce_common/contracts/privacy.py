@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from vivavoce_common.contracts.base import Model, Request
+from vivavoce_common.contracts.tolerance import Open
 
 DEFAULT_LINK_SECONDS = 7 * 24 * 3600
 MAX_LINK_SECONDS = 90 * 24 * 3600
@@ -17,8 +18,8 @@ class Receipt(Model):
     """The record of an erasure. It is kept for good, and names nobody."""
 
     id: str
-    cause: ErasureCause
-    status: Literal["processing", "completed"]
+    cause: Open[ErasureCause]
+    status: Open[Literal["processing", "completed"]]
     counts: dict[str, int] = Field(description="What was removed, by kind.")
     created_at: datetime
     completed_at: datetime | None

@@ -1,10 +1,11 @@
 """What the results of both built-in analyzers have in common."""
 
-from typing import Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, model_validator
 
 from vivavoce_common.contracts.base import JsonObject, Model
+from vivavoce_common.contracts.tolerance import CHECKED, Open, Range
 
 Reason = Literal["no_audio", "no_speech", "no_video", "no_face"]
 Flag = Literal[
@@ -16,14 +17,52 @@ Flag = Literal[
     "noisy",
     "uncertain_language",
     "truncated",
+    "gaps",
+    "rotated",
+    "backlit",
+    "low_confidence",
+    "mixed_languages",
+    "language_mismatch",
+    "other_voice",
 ]
+GapCause = Literal["missing", "frozen"]
+
+SECONDS = Range(0, 24 * 3600)
+"""A day, which is far more than the built-in analyzers read."""
+RATIO = Range(0, 1)
+
+Seconds = Annotated[float, SECONDS]
+Ratio = Annotated[float, RATIO]
 
 
 class Span(Model):
     """A stretch of the video, in seconds from its start."""
 
-    start: float
-    end: float
+    start: Seconds
+    end: Seconds
+
+    @model_validator(mode="after")
+    def _runs_forward(self, info: ValidationInfo) -> Self:
+        if info.context is CHECKED and self.end < self.start:
+            raise ValueError("its end must not come before its start")
+        return self
+
+
+class Gap(Span):
+    """A stretch in which the picture or the sound was not recorded."""
+
+    cause: Open[GapCause]
+
+
+class TrackSpan(Span):
+    label: str | None = None
+
+
+class Track(Model):
+    """A named row of spans, which the review page draws under the video."""
+
+    name: str
+    spans: list[TrackSpan]
 
 
 class Provenance(Model):
@@ -32,14 +71,19 @@ class Provenance(Model):
     models: dict[str, str] = Field(default_factory=dict)
     versions: dict[str, str] = Field(default_factory=dict)
     options: JsonObject = Field(default_factory=dict)
-    cpu_seconds: float | None = None
+    cpu_seconds: Annotated[float, Range(0, 100 * SECONDS.highest)] | None = None
 
 
 class Result(Model):
     """What could not be measured is `null`, never 0."""
 
     measurable: bool
-    reason: Reason | None = None
-    duration_seconds: float | None = None
-    flags: list[Flag] = Field(default_factory=list)
+    reason: Open[Reason] | None = None
+    duration_seconds: Seconds | None = None
+    observed_seconds: Seconds | None = None
+    """The duration less the gaps. Ratios and pace are over this time."""
+    gaps: list[Gap] = Field(default_factory=list)
+    flags: list[Open[Flag]] = Field(default_factory=list)
+    withheld: list[str] = Field(default_factory=list)
+    """The measures and event types that were left out as unreliable."""
     provenance: Provenance = Field(default_factory=Provenance)

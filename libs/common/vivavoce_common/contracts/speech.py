@@ -1,38 +1,59 @@
 """The speech analyzer's result."""
 
-from pydantic import Field
+from typing import Annotated, Any
+
+from pydantic import Field, model_validator
 
 from vivavoce_common.contracts.base import Model
-from vivavoce_common.contracts.results import Result, Span
+from vivavoce_common.contracts.results import Ratio, Result, Seconds, Span
+from vivavoce_common.contracts.tolerance import Range
+
+WORDS_PER_MINUTE = Range(0, 3000)
+"""Up to a word every 20 ms, which is the finest step of a word's time."""
 
 
 class TextSpan(Span):
     text: str
 
 
+class Segment(TextSpan):
+    """A sentence, with the language that it was spoken in."""
+
+    language: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_text_span(cls, given: Any) -> Any:
+        return dict(given) if isinstance(given, TextSpan) else given
+
+
 class Word(TextSpan):
-    confidence: float
+    confidence: Ratio
 
 
 class Pitch(Model):
-    median_hz: float
-    range_semitones: float
+    median_hz: Annotated[float, Range(20, 4000)]
+    range_semitones: Annotated[float, Range(0, 96)]
 
 
 class Loudness(Model):
-    lufs: float
+    lufs: Annotated[float, Range(-150, 30)]
 
 
 class SpeechResult(Result):
     language: str | None = None
-    language_confidence: float | None = None
+    language_confidence: Ratio | None = None
     text: str = ""
-    segments: list[TextSpan] = Field(default_factory=list)
+    segments: list[Segment] = Field(default_factory=list)
     words: list[Word] = Field(default_factory=list)
-    speaking_seconds: float | None = None
-    words_per_minute: float | None = None
-    seconds_to_first_word: float | None = None
+    speaking_seconds: Seconds | None = None
+    words_per_minute: Annotated[float, WORDS_PER_MINUTE] | None = None
+    seconds_to_first_word: Seconds | None = None
     pauses: list[Span] = Field(default_factory=list)
     fillers: list[TextSpan] = Field(default_factory=list)
+    other_voices: list[Span] = Field(default_factory=list)
+    """Where someone other than the main speaker talks."""
+    terms: list[TextSpan] = Field(default_factory=list)
+    """Each time that a term of the vocabulary was said."""
     pitch: Pitch | None = None
     loudness: Loudness | None = None

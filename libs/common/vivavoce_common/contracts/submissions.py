@@ -6,8 +6,17 @@ from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
 from vivavoce_common.contracts.base import Model, Request
 from vivavoce_common.contracts.errors import Error
-from vivavoce_common.contracts.fields import Language, Metadata, Name, PathName, Time, Url
+from vivavoce_common.contracts.fields import (
+    Metadata,
+    Name,
+    PathName,
+    SpokenLanguage,
+    Time,
+    Url,
+    Vocabulary,
+)
 from vivavoce_common.contracts.interviews import Priority, VideoResource
+from vivavoce_common.contracts.tolerance import Open
 
 MAX_VIDEOS = 100
 MAX_ANALYSES = 32
@@ -26,7 +35,7 @@ class AnswerRequest(Request):
     video_url: Url | None = None
     media_id: Name | None = None
     question: Annotated[str, StringConstraints(max_length=MAX_QUESTION_LENGTH)] | None = None
-    language: Language | None = None
+    language: SpokenLanguage | None = None
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -45,7 +54,8 @@ class ConsentRequest(Request):
 
 
 class _Submission(Request):
-    language: Language | None = None
+    language: SpokenLanguage | None = None
+    vocabulary: Vocabulary | None = None
     expressions: bool = False
     metadata: Metadata = Field(default_factory=dict)
     callback_url: Url | None = None
@@ -110,7 +120,7 @@ class AnalysisRequest(_Submission):
 
 class AnalysisStarted(Model):
     job_id: str
-    status: AnalysisStatus
+    status: Open[AnalysisStatus]
 
 
 class AnalysisProcessing(Model):

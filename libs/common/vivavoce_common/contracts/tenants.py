@@ -3,30 +3,19 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import (
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    StringConstraints,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
-)
+from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints
 
 from vivavoce_common.contracts.base import Model, Request
-from vivavoce_common.contracts.fields import Language, Name
+from vivavoce_common.contracts.fields import DETECT as DETECT
+from vivavoce_common.contracts.fields import Name, SpokenLanguage, Vocabulary
+from vivavoce_common.contracts.tolerance import Open
 
-DETECT = "auto"
-"""As a tenant's language, it takes the default away again."""
 MAX_NOTIFY_EMAILS = 50
 MAX_RETENTION_DAYS = 36_500
 
 Role = Literal["viewer", "integrator", "operator", "admin"]
 """Each may do all that the one before it may."""
 PlanName = Literal["none", "free", "starter", "pro", "enterprise", "custom"]
-
-
-def _language_or_detect(tag: Any, language: ValidatorFunctionWrapHandler) -> Any:
-    return tag if tag == DETECT else language(tag)
 
 
 def _plan_by_name(plan: Any) -> Any:
@@ -75,9 +64,10 @@ class TenantChanges(Request):
         | None
     ) = None
     policy: PolicyRequest | None = None
-    language: Annotated[Language, WrapValidator(_language_or_detect)] | None = Field(
+    language: SpokenLanguage | None = Field(
         None, description="Assumed where a request names none. `auto` detects it."
     )
+    vocabulary: Vocabulary | None = None
     notify_emails: list[EmailAddress] | None = Field(None, max_length=MAX_NOTIFY_EMAILS)
 
 
@@ -113,6 +103,7 @@ class TenantResource(Model):
     plan: PlanResource
     policy: PolicyResource
     language: str | None
+    vocabulary: list[str] = Field(default_factory=list)
     notify_emails: list[str]
     created_at: datetime
 
@@ -133,7 +124,7 @@ class KeyResource(Model):
     id: str
     tenant_id: str
     name: str
-    role: Role
+    role: Open[Role]
     created_at: datetime
     revoked_at: datetime | None
 

@@ -10,6 +10,7 @@ from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.fields import Url
 from vivavoce_common.contracts.interviews import JobStatus
 from vivavoce_common.contracts.jobs import EventType
+from vivavoce_common.contracts.tolerance import Open
 
 DEFAULT_EVENTS = ("interview.*", "video.*", "candidate.*")
 DEFAULT_OVERLAP_SECONDS = 24 * 3600
@@ -73,7 +74,9 @@ class EndpointResource(Model):
     events: list[str]
     description: str
     enabled: bool
-    disabled_reason: DisabledReason | None = Field(None, description="`gone`: it answered 410.")
+    disabled_reason: Open[DisabledReason] | None = Field(
+        None, description="`gone`: it answered 410."
+    )
     created_at: datetime
 
 
@@ -100,9 +103,9 @@ class DeliveryResource(Model):
     id: str
     endpoint_id: str | None = Field(None, description="`null` for an interview's `callbackUrl`.")
     event_id: str = Field(description="As sent in `webhook-id`.")
-    event_type: EventType
+    event_type: Open[EventType]
     interview_id: str | None = None
-    status: JobStatus
+    status: Open[JobStatus]
     error: Error | None = None
     attempts: list[AttemptResource]
     created_at: datetime

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 import structlog
 
 from vivavoce_common.contracts.errors import RELEASED, Error
+from vivavoce_common.contracts.messages import Heartbeat
 from vivavoce_orchestrator import metrics
 from vivavoce_orchestrator.context import Context
 from vivavoce_orchestrator.domain import lifecycle
@@ -25,11 +26,15 @@ async def start(ctx: Context, ticket: Ticket, worker: str | None, now: datetime)
 
 
 async def heartbeat(
-    ctx: Context, ticket: Ticket, worker: str | None, progress: float | None, now: datetime
+    ctx: Context, ticket: Ticket, worker: str | None, beat: Heartbeat, now: datetime
 ) -> bool:
     """Whether the worker should go on."""
     job = await apply(
-        ctx, ticket.job_id, lambda job: lifecycle.heartbeat(job, ticket, worker, progress, now)
+        ctx,
+        ticket.job_id,
+        lambda job: lifecycle.heartbeat(
+            job, ticket, worker, beat.progress, now, untimed=beat.untimed
+        ),
     )
     return job is not None and lifecycle.holds(job, ticket, worker)
 

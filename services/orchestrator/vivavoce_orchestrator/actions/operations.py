@@ -50,7 +50,7 @@ def stuck_among(ctx: Context, active: Collection[Job], now: datetime) -> int:
 
 def queue_stats(name: str, counts: Counts, paused: bool) -> QueueStats:
     by_status = {status: counts.with_status(status) for status in set(STATUS.values())}
-    return QueueStats.model_validate({"queue": name, "paused": paused, **by_status})
+    return QueueStats.picked_from({"queue": name, "paused": paused, **by_status})
 
 
 async def stats(ctx: Context, scope: str | None, now: datetime, queue: str | None = None) -> Stats:

@@ -88,7 +88,7 @@ async def result(ctx: Context, interview: Interview, video_id: str, analysis: st
 
 def job_resource(ctx: Context, job: Job, result: str | None = None) -> JobResource:
     return JobResource(
-        **dict(_step(ctx, job)),
+        **{name: value for name, value in _step(ctx, job) if name != "job_id"},
         id=job.id,
         tenant_id=job.tenant_id,
         queue=job.queue,
@@ -129,6 +129,7 @@ async def _resource(
         candidate_id=interview.candidate_id,
         external_id=interview.external_id,
         language=interview.language,
+        vocabulary=list(interview.vocabulary),
         analyses=list(interview.analyses),
         expressions=interview.expressions,
         priority=interview.priority,
@@ -144,6 +145,7 @@ async def _resource(
         created_at=interview.created_at,
         estimated_finish_at=estimate,
         finished_at=interview.finished_at,
+        error=interview.error(),
         summary=interview.summary(),
         videos=videos,
     )

@@ -35,6 +35,8 @@ def create(
         external_id=request.external_id,
         language=request.language,
         default_language=tenant.language,
+        vocabulary=tuple(request.vocabulary or ()),
+        tenant_vocabulary=tenant.vocabulary,
         analyses=tuple(dict.fromkeys(request.analyses)),
         pipeline=catalog.pipeline(request.analyses),
         expressions=request.expressions,

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from vivavoce_common.contracts.base import JsonObject
 from vivavoce_common.contracts.errors import Error
+from vivavoce_common.contracts.fields import DETECT
 from vivavoce_common.contracts.interviews import Consent, InterviewStatus, Priority, Summary
 from vivavoce_common.contracts.jobs import EventType
 from vivavoce_orchestrator.domain.events import Event
@@ -16,6 +17,7 @@ from vivavoce_orchestrator.domain.summary import Measures, summarize
 
 _step_id = lru_cache(maxsize=8192)(derived_id)  # Each plan and each reply asks for every one.
 
+_NO_VIDEOS = Error(code="no_videos", message="It was closed before any video was added.")
 _VIDEO_EVENTS: dict[InterviewStatus, EventType] = {
     "completed": "video.completed",
     "partial": "video.completed",
@@ -52,6 +54,9 @@ class Interview(Record):
     external_id: str | None = None
     language: str | None = None
     default_language: str | None = None
+    """The tenant's, when the interview was submitted."""
+    vocabulary: tuple[str, ...] = ()
+    tenant_vocabulary: tuple[str, ...] = ()
     """The tenant's, when the interview was submitted."""
     analyses: tuple[str, ...]
     pipeline: dict[str, Analysis]
@@ -97,6 +102,22 @@ class Interview(Record):
         if self.video(video.id) is None:
             return self.but(videos=(*self.videos, video))
         return self.but(videos=tuple(video if v.id == video.id else v for v in self.videos))
+
+    def options(self, video: Video) -> JsonObject:
+        """What the video's analyzers are told of the request. No language means detect it."""
+        language = video.language or self.language or self.default_language
+        vocabulary = list(dict.fromkeys((*self.vocabulary, *self.tenant_vocabulary)))
+        return {
+            "language": None if language == DETECT else language,
+            "expressions": self.expressions,
+            **({"vocabulary": vocabulary} if vocabulary else {}),
+        }
+
+    def error(self) -> Error | None:
+        """Why it failed: it had no videos, or else what its first one failed of."""
+        if self.status != "failed":
+            return None
+        return self.videos[0].error if self.videos else _NO_VIDEOS
 
     def summary(self) -> Summary | None:
         if self.status == "processing":

@@ -76,12 +76,20 @@ def start(job: Job, ticket: Ticket, worker: str | None, now: datetime) -> Job:
 
 
 def heartbeat(
-    job: Job, ticket: Ticket, worker: str | None, progress: float | None, now: datetime
+    job: Job,
+    ticket: Ticket,
+    worker: str | None,
+    progress: float | None,
+    now: datetime,
+    *,
+    untimed: bool = False,
 ) -> Job:
+    """Renew the lease. An `untimed` heartbeat also starts the attempt's timeout anew."""
     if not holds(job, ticket, worker):
         return job
     share = job.progress if progress is None else min(max(progress, 0.0), 1.0)
-    return start(job, ticket, worker, now).but(heard_at=now, suspect=False, progress=share)
+    heard = start(job, ticket, worker, now).but(heard_at=now, suspect=False, progress=share)
+    return heard.but(started_at=now) if untimed else heard
 
 
 def complete(job: Job, ticket: Ticket, now: datetime, measures: Measures | None = None) -> Job:

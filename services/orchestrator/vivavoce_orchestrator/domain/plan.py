@@ -87,10 +87,8 @@ def _new_step(
     payload = {
         "mediaId": video.media_id,
         "metadata": {} if name == FETCH else exact_json.decode(interview.metadata),
-        "options": {
-            "language": video.language or interview.language or interview.default_language,
-            "expressions": interview.expressions,
-        },
+        "options": {} if name == FETCH else interview.options(video),
+        "question": None if name == FETCH else video.question,
         "needs": {need: interview.step_id(video, need) for need in analysis.needs},
     }
     # Steps rank by their interview's age, so whole candidates finish early, answer by answer.

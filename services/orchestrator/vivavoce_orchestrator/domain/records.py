@@ -11,9 +11,9 @@ _ID_HEX_DIGITS = 24
 
 
 class Value(BaseModel):
-    """Immutable: a change is a copy."""
+    """Immutable: a change is a copy. Fields that a newer release wrote are kept."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, extra="allow")
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

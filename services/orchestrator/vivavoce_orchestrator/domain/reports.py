@@ -98,4 +98,5 @@ def interview_row(interview: Interview) -> Row:
         "createdAt": interview.created_at,
         "finishedAt": interview.finished_at,
         **(summary.model_dump() if summary else {"videos": len(interview.videos)}),
+        "flags": " ".join(summary.flags) if summary else None,
     }

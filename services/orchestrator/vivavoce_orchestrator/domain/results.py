@@ -16,6 +16,6 @@ def read_result(analysis: str, body: bytes) -> tuple[str, Measures | None]:
     if not isinstance(result, dict):
         raise InvalidError("invalid_result", "body: a result is a JSON object.")
     try:
-        return body.decode(), measure(analysis, result)
+        return body.decode(), measure(analysis, body)
     except ValidationError as error:
         raise InvalidError.of("invalid_result", error) from None

@@ -33,8 +33,8 @@ class Schedule(Record):
         return ReportOptions.model_validate_json(self.report) if self.report else None
 
     def resource(self) -> ScheduleResource:
-        return ScheduleResource(
-            **dict(self) | {"report": self.options(), "cleanup": not self.report}
+        return ScheduleResource.picked_from(
+            dict(self) | {"report": self.options(), "cleanup": not self.report}
         )
 
 

@@ -1,11 +1,13 @@
 """The few numbers kept from each result, and their sum over an interview."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-from vivavoce_common.contracts.base import JsonObject
 from vivavoce_common.contracts.face import FaceResult
 from vivavoce_common.contracts.interviews import Summary
-from vivavoce_common.contracts.speech import SpeechResult
+from vivavoce_common.contracts.results import RATIO, SECONDS, Flag
+from vivavoce_common.contracts.speech import WORDS_PER_MINUTE, SpeechResult
+from vivavoce_common.contracts.tolerance import CHECKED, Open, Range
 from vivavoce_orchestrator.domain.records import Value
 
 
@@ -17,44 +19,69 @@ class Measures(Value):
     words: int | None = None
     words_per_minute: float | None = None
     face_visible_ratio: float | None = None
+    pictured_seconds: float | None = None
+    """The time over which `face_visible_ratio` was measured."""
+    flags: tuple[Open[Flag], ...] = ()
 
 
-def measure(analysis: str, result: JsonObject) -> Measures | None:
-    """Raises ValidationError where a built-in analysis got a result that is not its own."""
+def measure(analysis: str, result: bytes) -> Measures | None:
+    """Check a built-in analysis's result, and take its measures. Raises ValidationError."""
     if analysis == "speech":
-        speech = SpeechResult.model_validate(result)
+        speech = SpeechResult.model_validate_json(result, strict=True, context=CHECKED)
         return Measures(
             duration_seconds=speech.duration_seconds,
             speaking_seconds=speech.speaking_seconds,
             words=len(speech.words) if speech.measurable else None,
             words_per_minute=speech.words_per_minute,
+            flags=tuple(speech.flags),
         )
     if analysis == "face":
-        face = FaceResult.model_validate(result)
+        face = FaceResult.model_validate_json(result, strict=True, context=CHECKED)
         return Measures(
-            duration_seconds=face.duration_seconds, face_visible_ratio=face.face_visible_ratio
+            duration_seconds=face.duration_seconds,
+            face_visible_ratio=face.face_visible_ratio,
+            pictured_seconds=face.observed_seconds,
+            flags=tuple(face.flags),
         )
     return None
 
 
 def merge(steps: Iterable[Measures | None]) -> Measures:
     """One video's measures, from those of its steps."""
-    known = [step.model_dump(exclude_none=True) for step in steps if step]
-    return Measures(**{name: value for step in known for name, value in step.items()})
+    measured = [step for step in steps if step]
+    known: dict[str, Any] = {
+        name: value for step in measured for name, value in step if value is not None
+    }
+    return Measures(**known | {"flags": _all_flags(measured)})
 
 
 def summarize(videos: Sequence[Measures], completed_videos: int) -> Summary:
-    """A longer answer weighs more, and one that could not be measured weighs nothing."""
+    """Sum up the answers. A longer one weighs more, and an unmeasured one weighs nothing."""
+    durations = [_possible(video.duration_seconds, SECONDS) for video in videos]
+    speaking = [_possible(video.speaking_seconds, SECONDS) for video in videos]
+    pictured = [v.pictured_seconds or whole for v, whole in zip(videos, durations, strict=True)]
+    paces = [_possible(video.words_per_minute, WORDS_PER_MINUTE) for video in videos]
+    visible = [_possible(video.face_visible_ratio, RATIO) for video in videos]
     words = _total(video.words for video in videos)
     return Summary(
         videos=len(videos),
         completed_videos=completed_videos,
-        duration_seconds=_total(video.duration_seconds for video in videos),
-        speaking_seconds=_total(video.speaking_seconds for video in videos),
+        duration_seconds=_total(durations),
+        speaking_seconds=_total(speaking),
         words=None if words is None else int(words),
-        words_per_minute=_mean(((v.words_per_minute, v.speaking_seconds) for v in videos), 1),
-        face_visible_ratio=_mean(((v.face_visible_ratio, v.duration_seconds) for v in videos), 3),
+        words_per_minute=_mean(paces, speaking, digits=1),
+        face_visible_ratio=_mean(visible, pictured, digits=3),
+        flags=_all_flags(videos),
     )
+
+
+def _all_flags(parts: Iterable[Measures]) -> list[Flag]:
+    return sorted({flag for part in parts for flag in part.flags})
+
+
+def _possible(value: float | None, allowed: Range) -> float | None:
+    """Format 1 stored measures unchecked. One that is out of range counts as not measured."""
+    return value if value is not None and value in allowed else None
 
 
 def _total(values: Iterable[float | None]) -> float | None:
@@ -62,8 +89,10 @@ def _total(values: Iterable[float | None]) -> float | None:
     return round(sum(known), 2) if known else None
 
 
-def _mean(weighted: Iterable[tuple[float | None, float | None]], digits: int) -> float | None:
-    known = [(value, abs(weight or 1)) for value, weight in weighted if value is not None]
+def _mean(
+    values: Sequence[float | None], weights: Sequence[float | None], digits: int
+) -> float | None:
+    known = [(v, weight or 1) for v, weight in zip(values, weights, strict=True) if v is not None]
     if not known:
         return None
     return round(sum(v * weight for v, weight in known) / sum(w for _, w in known), digits)

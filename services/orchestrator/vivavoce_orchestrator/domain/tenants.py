@@ -56,11 +56,12 @@ class Tenant(Record):
     policy: Policy = Policy()
     language: str | None = None
     """Assumed where a request names none."""
+    vocabulary: tuple[str, ...] = ()
     notify_emails: tuple[str, ...] = ()
     """Who is told, with the review link, that an interview is ready."""
 
     def resource(self) -> TenantResource:
-        return TenantResource.model_validate(self.model_dump())
+        return TenantResource.picked_from(self.model_dump())
 
 
 class Key(Record):
@@ -75,7 +76,7 @@ class Key(Record):
         return roles.index(self.role) >= roles.index(role)
 
     def resource(self) -> KeyResource:
-        return KeyResource.model_validate(self.model_dump())
+        return KeyResource.picked_from(self.model_dump())
 
 
 class Caller(Value):
@@ -104,6 +105,8 @@ def amend(tenant: Tenant, changes: TenantChanges) -> Tenant:
         tenant = tenant.but(policy=tenant.policy.but(**given))
     if changes.language is not None:
         tenant = tenant.but(language=None if changes.language == DETECT else changes.language)
+    if changes.vocabulary is not None:
+        tenant = tenant.but(vocabulary=tuple(changes.vocabulary))
     if changes.notify_emails is not None:
         tenant = tenant.but(notify_emails=tuple(dict.fromkeys(changes.notify_emails)))
     return tenant

@@ -104,6 +104,7 @@ class Publisher:
             metadata=payload["metadata"],
             options=payload["options"],
             inputs={name: from_json(results.get(step, "{}")) for name, step in needs},
+            question=payload.get("question"),
             interview_id=job.interview_id,
             video_id=job.step.video_id if job.step else None,
             timeout_seconds=self._ctx.catalog.queue(job.queue).timeout_seconds,

@@ -12,7 +12,7 @@ import structlog
 from tenacity import retry, retry_if_exception_type, wait_fixed
 
 from vivavoce_common.contracts.errors import RELEASED, Error, JobError
-from vivavoce_common.contracts.messages import HEARTBEAT_SECONDS
+from vivavoce_common.contracts.messages import HEARTBEAT_SECONDS, Heartbeat
 from vivavoce_common.telemetry.tracing import span
 from vivavoce_orchestrator import clock
 from vivavoce_orchestrator.actions import attempts
@@ -89,7 +89,9 @@ class Runner:
 
     async def _may_go_on(self, job: Job) -> bool:
         try:
-            return await attempts.heartbeat(self._ctx, job.ticket, self._name, None, clock.now())
+            return await attempts.heartbeat(
+                self._ctx, job.ticket, self._name, Heartbeat(), clock.now()
+            )
         except StoreError:
             return True
 

@@ -46,6 +46,7 @@ class Jobs(TalliedJobs):
                 {"$match": {"state": State.WAITING, "line": line}},
                 {"$sort": {"rank": 1}},
                 {"$limit": count},
+                {"$project": self.unread},
             ]
             for line, count in counts.items()
         ]

@@ -103,7 +103,7 @@ class Overview(Table):
             {"$group": {"_id": cause, "count": {"$sum": 1}, **latest}},
             {"$sort": {"count": -1, "_id": 1}},
         )
-        return [Cause.model_validate(row | row["_id"]) for row in found]
+        return [Cause.picked_from(row | row["_id"]) for row in found]
 
     async def points(self, selection: Selection, start: datetime, step: timedelta) -> list[Point]:
         """One for each step in which a job ended. Clearing jobs does not rewrite history."""
@@ -121,7 +121,7 @@ class Overview(Table):
             {"$match": where | in_lines(selection) | {"hidden": {"$in": [False, True]}}},
             {"$group": fields},
         )
-        return [Point.model_validate({"time": start + row["_id"] * step, **row}) for row in found]
+        return [Point.picked_from({"time": start + row["_id"] * step, **row}) for row in found]
 
     async def tally(self, now: datetime) -> bool:
         """Count what is outdated, and what has grown old enough. False if more is to be done."""

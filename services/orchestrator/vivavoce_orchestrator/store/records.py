@@ -162,7 +162,8 @@ class Records(Table, Generic[R]):
         return {"_id": record.id, **record.model_dump(exclude={"id"}, by_alias=False)}
 
     def _load(self, document: Document) -> R:
-        return self.model.model_validate({"id": document["_id"], **document})
+        fields = {name: value for name, value in document.items() if name != "_id"}
+        return self.model.model_validate(fields | {"id": document["_id"]})
 
 
 def duplicates(error: BulkWriteError) -> set[int]:

@@ -24,5 +24,5 @@ async def list_audit_entries(
 ) -> Page[AuditResource]:
     """Who administered, erased or viewed what, newest first."""
     found = await ctx.store.audit.page(tenant_id, cursor, limit, action=action, subject=subject)
-    items = [AuditResource.model_validate(entry.model_dump()) for entry in found.records]
+    items = [AuditResource.picked_from(entry.model_dump()) for entry in found.records]
     return Page(items=items, next_cursor=found.next_cursor)

@@ -68,9 +68,7 @@ async def post_heartbeat(request: Request) -> HeartbeatReply:
     """Keep the step's lease. Once a worker has sent one, it must keep sending them."""
     ctx, ticket, worker = await _identify(request)
     beat = await _read(request, Heartbeat)
-    return HeartbeatReply(
-        stop=not await attempts.heartbeat(ctx, ticket, worker, beat.progress, clock.now())
-    )
+    return HeartbeatReply(stop=not await attempts.heartbeat(ctx, ticket, worker, beat, clock.now()))
 
 
 @router.post("/failure", openapi_extra=_documented(Error.model_json_schema()))
