@@ -5,6 +5,7 @@
 
     progress: SHARE       report that share
     touch: PATH           append this process's id to the file, as a line
+    untimedUntil: PATH    wait, inside `step.untimed()`, until the file exists
     waitFor: PATH         wait until the file exists
     sleep: SECONDS
     holdGil: SECONDS      block the whole interpreter, signal handlers included
@@ -66,6 +67,9 @@ def take_time(script, step):
     if "touch" in script:
         with Path(script["touch"]).open("a") as file:
             print(os.getpid(), file=file)
+    if "untimedUntil" in script:
+        with step.untimed():
+            wait_for(script["untimedUntil"])
     if "waitFor" in script:
         wait_for(script["waitFor"])
     if "sleep" in script:

@@ -72,6 +72,23 @@ def test_model_that_holds_the_gil_still_heartbeats_and_is_killed_on_stop(worker)
     assert not job.calls["result"]
 
 
+def test_untimed_stretch_is_reported_and_only_the_rest_counts_against_the_timeout(worker, tmp_path):
+    downloaded = tmp_path / "downloaded"
+    job = worker.submit({"untimedUntil": str(downloaded), **FOREVER}, timeoutSeconds=0.5)
+    assert eventually(lambda: job.accepted("beat"))[0] == {"untimed": True}
+    assert not job.calls["failure"]
+    downloaded.touch()
+    assert job.failure()["code"] == "timeout"
+
+
+def test_untimed_stretch_is_reported_until_a_heartbeat_gets_through(worker, tmp_path):
+    job = worker.submit({"untimedUntil": str(tmp_path), **FOREVER}, {"beat": [503, 200]})
+    eventually(lambda: len(job.accepted("beat")) >= 2)
+    job.stop = True
+    assert job.accepted("beat")[:2] == [{"untimed": True}, {}]
+    worker.ending(job)
+
+
 @pytest.mark.parametrize("status", [401, 409, 410])
 def test_unwanted_step_is_dropped_without_another_call(worker, status):
     job = worker.submit(answers={"video": [status]})

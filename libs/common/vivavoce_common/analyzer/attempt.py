@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import time
 from dataclasses import dataclass
 
 from vivavoce_common.analyzer import wire
@@ -9,8 +10,9 @@ from vivavoce_common.analyzer.calls import NOT_WANTED, Calls
 from vivavoce_common.analyzer.model_process import ModelProcess
 from vivavoce_common.analyzer.racing import first
 from vivavoce_common.analyzer.scratch import scratch_file
+from vivavoce_common.analyzer.stopwatch import Stopwatch
 from vivavoce_common.contracts.errors import RELEASED, Error, JobError
-from vivavoce_common.contracts.messages import HEARTBEAT_SECONDS, StepMessage
+from vivavoce_common.contracts.messages import HEARTBEAT_SECONDS, Heartbeat, StepMessage
 
 _RELEASE_SECONDS = 3
 """How long a worker that is shutting down tries to hand its step back."""
@@ -34,6 +36,7 @@ class Attempt:
         self._started = asyncio.Event()
         self._told_to_stop = asyncio.Event()
         self._progress: float | None = None
+        self._stopwatch = Stopwatch()
         self.cpu_seconds = 0.0
         self.media_seconds = 0.0
 
@@ -70,7 +73,9 @@ class Attempt:
             except OSError as error:
                 message = f"The analyzer could not save the video: {error}"
                 return wire.Finished(Error(code="download_failed", message=message, retryable=True))
-            return await self._model.analyze(path, self._message, self._note_progress)
+            return await self._model.analyze(
+                path, self._message, self._note_progress, self._stopwatch
+            )
 
     def _note_progress(self, share: float) -> None:
         self._progress = share
@@ -78,10 +83,17 @@ class Attempt:
     async def _send_heartbeats(self) -> None:
         # Not before the video is granted, since a heartbeat too would start the attempt.
         await self._started.wait()
+        last_heard = time.monotonic()
         while True:
             await asyncio.sleep(HEARTBEAT_SECONDS)
-            if await self._calls.heartbeat(self._progress):
-                self._told_to_stop.set()
+            sent = time.monotonic()
+            # Also a stretch that has ended, which the orchestrator would otherwise count.
+            untimed = self._stopwatch.was_paused_since(last_heard)
+            reply = await self._calls.heartbeat(Heartbeat(progress=self._progress, untimed=untimed))
+            if reply:
+                last_heard = sent
+                if reply.stop:
+                    self._told_to_stop.set()
 
     async def _fail(self, error: Error) -> Ending:
         await self._calls.fail(error)

@@ -102,14 +102,16 @@ class Calls:
         file.flush()
         return True
 
-    async def heartbeat(self, progress: float | None) -> bool:
-        """Try once. True if the orchestrator says to stop."""
-        body = Heartbeat(progress=progress).model_dump_json().encode()
+    async def heartbeat(self, beat: Heartbeat) -> HeartbeatReply | None:
+        """Send one heartbeat, with no second try. None if the orchestrator did not answer."""
+        body = beat.model_dump_json(exclude_defaults=True).encode()
         try:
             status, reply = await self._post(self._message.heartbeat_url, body, _HEARTBEAT_TIMEOUT)
-            return status in NOT_WANTED or HeartbeatReply.model_validate_json(reply).stop
+            if status in NOT_WANTED:
+                return HeartbeatReply(stop=True)
+            return HeartbeatReply.model_validate_json(reply)
         except (*_NO_ANSWER, ValidationError):
-            return False
+            return None
 
     @_until_answered
     async def complete(self, result: bytes) -> int:

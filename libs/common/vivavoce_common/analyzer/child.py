@@ -9,7 +9,9 @@ import socket
 import sys
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 
 import structlog
 from pydantic import BaseModel
@@ -72,7 +74,14 @@ def _load(order: wire.Load, send: Send) -> Analyzer | None:
 def _analyze(analyzer: Analyzer, order: wire.Analyze, send: Send) -> wire.Finished:
     message = order.message
     structlog.contextvars.bind_contextvars(jobId=message.job_id, interviewId=message.interview_id)
-    step = Step(order.video, message.options, message.metadata, message.inputs, _throttled(send))
+    step = Step(
+        order.video,
+        message.options,
+        message.metadata,
+        message.inputs,
+        progress=_throttled(send),
+        untimed=partial(_untimed, send),
+    )
     before = _cpu_seconds()
     try:
         result = analyzer.analyze(step)
@@ -98,6 +107,15 @@ def _throttled(send: Send) -> Callable[[float], None]:
             send(wire.Progress(min(max(float(share), 0.0), 1.0)))
 
     return progress
+
+
+@contextmanager
+def _untimed(send: Send) -> Iterator[None]:
+    send(wire.Untimed(entered=True))
+    try:
+        yield
+    finally:
+        send(wire.Untimed(entered=False))
 
 
 def _encode(result: object) -> bytes:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
@@ -17,12 +18,17 @@ class Step:
 
     video: Path
     options: JsonObject = field(default_factory=dict)
-    """`language` (an ISO 639 code, or None to detect it) and `expressions`."""
+    """`language` (an ISO 639 code, or None to detect it), `vocabulary` and `expressions`."""
     metadata: JsonObject = field(default_factory=dict)
     inputs: dict[str, JsonObject] = field(default_factory=dict)
     """The results of the steps that this one needs, by analyzer name."""
     progress: Callable[[float], None] = lambda _share: None
     """Takes the share done, from 0 to 1. Cheap enough to call on every frame."""
+    untimed: Callable[[], AbstractContextManager[None]] = nullcontext
+    """Time inside `with step.untimed():` does not count against the step's timeout.
+
+    Use it for one-time work, such as a model's download, that has time limits of its own.
+    """
 
 
 class Analyzer(ABC):

@@ -13,11 +13,12 @@ import psutil
 
 from vivavoce_common.analyzer import wire
 from vivavoce_common.analyzer.racing import first
+from vivavoce_common.analyzer.stopwatch import Stopwatch
 from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.messages import StepMessage
 
-_MEMORY_CHECK_SECONDS = 0.1
-"""A process fills about 100 MB in this time."""
+_LIMIT_CHECK_SECONDS = 0.1
+"""How often time and memory are checked. A process fills about 100 MB in this time."""
 
 
 class SetupError(Exception):
@@ -62,14 +63,22 @@ class ModelProcess:
             raise
 
     async def analyze(
-        self, video: Path, message: StepMessage, on_progress: Callable[[float], None]
+        self,
+        video: Path,
+        message: StepMessage,
+        on_progress: Callable[[float], None],
+        stopwatch: Stopwatch,
     ) -> wire.Finished:
         """Run one step. Cancelling this kills the child."""
         await self.load()
         self._writer.write(wire.pack(wire.Analyze(video, message)))
         ending: wire.Finished | Error | None = None
+        stopwatch.restart()
         try:
-            ending = await first(self._listen(on_progress), self._watch(message.timeout_seconds))
+            ending = await first(
+                self._listen(on_progress, stopwatch),
+                self._watch(message.timeout_seconds, stopwatch),
+            )
         finally:
             if not isinstance(ending, wire.Finished):
                 await self.kill()
@@ -105,27 +114,35 @@ class ModelProcess:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
 
-    async def _listen(self, on_progress: Callable[[float], None]) -> wire.Finished | Error:
-        while isinstance(note := await wire.receive(self._reader), wire.Progress):
-            on_progress(note.share)
-        if isinstance(note, wire.Finished):
-            return note
+    async def _listen(
+        self, on_progress: Callable[[float], None], stopwatch: Stopwatch
+    ) -> wire.Finished | Error:
+        """Act on the child's notes until it finishes the step or dies."""
+        while note := await wire.receive(self._reader):
+            match note:
+                case wire.Progress(share):
+                    on_progress(share)
+                case wire.Untimed(entered=True):
+                    stopwatch.pause()
+                case wire.Untimed(entered=False):
+                    stopwatch.resume()
+                case wire.Finished():
+                    return note
         message = f"The analyzer's process {await self._cause_of_death()}."
         return Error(code="worker_crashed", message=message, retryable=True)
 
-    async def _watch(self, timeout_seconds: float | None) -> wire.Finished | Error:
-        """Ends only when the step passes a limit."""
-        try:
-            async with asyncio.timeout(timeout_seconds):
-                while True:
-                    await asyncio.sleep(_MEMORY_CHECK_SECONDS)
-                    if self._over_memory_limit():
-                        break
-        except TimeoutError:
-            message = f"The analysis took longer than its limit of {timeout_seconds:g} s."
-            return Error(code="timeout", message=message, retryable=True)
-        message = f"The analysis needed more than its limit of {self._memory_limit_mb} MB."
-        return Error(code="out_of_memory", message=message, retryable=True)
+    async def _watch(
+        self, timeout_seconds: float | None, stopwatch: Stopwatch
+    ) -> wire.Finished | Error:
+        """Return the step's error as soon as it passes its time or memory limit."""
+        while True:
+            await asyncio.sleep(_LIMIT_CHECK_SECONDS)
+            if timeout_seconds is not None and stopwatch.seconds > timeout_seconds:
+                message = f"The analysis took longer than its limit of {timeout_seconds:g} s."
+                return Error(code="timeout", message=message, retryable=True)
+            if self._over_memory_limit():
+                message = f"The analysis needed more than its limit of {self._memory_limit_mb} MB."
+                return Error(code="out_of_memory", message=message, retryable=True)
 
     def _over_memory_limit(self) -> bool:
         if self._memory_limit_mb is None:

@@ -38,6 +38,12 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class Untimed:
+    entered: bool
+    """True on entering a `step.untimed()` block, and False on leaving it."""
+
+
+@dataclass(frozen=True)
 class Finished:
     outcome: bytes | Error
     """The result as JSON, or why there is none."""
@@ -45,7 +51,7 @@ class Finished:
     media_seconds: float = 0.0
 
 
-Note = Load | Loaded | Analyze | Progress | Finished
+Note = Load | Loaded | Analyze | Progress | Untimed | Finished
 
 
 def pack(note: Note) -> bytes:
