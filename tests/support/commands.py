@@ -25,7 +25,7 @@ def environment(**settings):
     }
     settings = {"speech_model": "openai/whisper-base", **settings}
     given = {f"VIVAVOCE_{name.upper()}": str(value) for name, value in settings.items()}
-    return kept | given | {"COLUMNS": "200"}
+    return kept | given | {"COLUMNS": "200", "LC_ALL": "C.UTF-8"}
 
 
 def vivavoce(*arguments, cwd=None, program=VIVAVOCE, **settings):

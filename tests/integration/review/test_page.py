@@ -61,6 +61,20 @@ async def test_marks_and_clicks_share_one_time_axis(page, report):
     assert await page.locator("video").evaluate("v => v.currentTime") == pytest.approx(4.5, abs=0.1)
 
 
+async def test_gap_and_an_analyzers_own_track_are_drawn_on_the_same_axis(page, report):
+    own = {"tracks": [{"name": MARKUP, "spans": [{"start": 9, "end": 10, "label": "Plan"}]}]}
+    frozen = face(gaps=[{"start": 9, "end": 10, "cause": "frozen"}])
+    await page.goto(report(interview(video(results={"face": frozen, "own": own}))))
+    await hold_playback(page)
+    drawn = [page.locator(".smiles .gap"), page.get_by_title("0:09 Picture frozen")]
+    plan = page.get_by_role("group", name=MARKUP).get_by_text("Plan")
+
+    boxes = [await each.bounding_box() for each in (*drawn, page.get_by_title("0:09 Plan"))]
+    assert len({(round(box["x"]), round(box["width"])) for box in boxes}) == 1
+    await plan.click()
+    await expect_at(page.locator("video"), 9)
+
+
 async def test_highlight_follows_playback_and_one_answer_plays_at_a_time(page, report):
     late_word = {"speech": speech({0: "Well", 0.6: "then"})}
     late_word["speech"]["words"][-1]["end"] = 20

@@ -9,17 +9,20 @@ import pytest
 
 from tests.support.reviews import face, interview, speech, step, video
 from vivavoce_common.contracts.face import FaceEventType, FaceResult
-from vivavoce_common.contracts.interviews import InterviewStatus, JobStatus
+from vivavoce_common.contracts.interviews import InterviewStatus, JobStatus, VideoResource
+from vivavoce_common.contracts.prompts import Digest
 from vivavoce_common.contracts.results import Flag, Reason
 from vivavoce_common.contracts.speech import SpeechResult
 from vivavoce_common.review import DESIGN_TOKENS, render_review
-from vivavoce_common.review.tracks import face_tracks
+from vivavoce_common.review.answer import describe_answer
+from vivavoce_common.review.tracks import Mark, face_tracks
 from vivavoce_common.review.transcript import lay_out
 from vivavoce_common.review.wording import LANGUAGES, clock, wording_for
 from vivavoce_face.reading.actions import ACTIONS
 from vivavoce_face.reading.expressions import PROTOTYPES
 
 URLS = {"q1": "answer.mp4"}
+FROZEN = {"start": 2, "end": 3.5, "cause": "frozen"}
 TIMEOUT = {"code": "timeout", "message": "It took too long."}
 
 
@@ -27,6 +30,11 @@ def shown(answer, urls=URLS, language="en", **changes):
     html = render_review(interview(answer, **changes), urls, language)
     body = html.partition("<body>")[2].partition("<script")[0]
     return " ".join(unescape(re.sub("<[^>]+>", " ", body)).split())
+
+
+def tracks_of(answer):
+    described = describe_answer(VideoResource.model_validate(answer), None, wording_for("en"))
+    return {track.title: track for track in described.tracks}
 
 
 def with_results(**results):
@@ -106,6 +114,74 @@ def test_digest_is_labelled_as_generated_and_names_its_model():
     assert "Generated They led a team. Written by the language model small-lm." in text
 
 
+def test_empty_digest_of_a_silent_answer_is_no_warning():
+    silent = {"measurable": False, "reason": "no_speech"}
+    without = shown(with_results(speech=silent))
+    assert shown(with_results(speech=silent, digest=Digest().model_dump())) == without
+
+
+def test_gaps_are_listed_and_drawn_on_the_tracks_of_their_own_analyzer():
+    answer = with_results(face=face(flags=["gaps"], gaps=[FROZEN]))
+    tracks = tracks_of(answer)
+    assert "Picture frozen. At 0:02 (1.5 s)." in shown(answer)
+    assert "None observed outside the gaps" in shown(answer)
+    assert [(m.start, m.end, m.label) for m in tracks["Gaps in picture"].marks] == [
+        (2, 3.5, "Picture frozen")
+    ]
+    assert [len(tracks[title].gaps) for title in ("Smiles", "Speech")] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("analyzer", "withheld", "title"),
+    [
+        ("face", "blink", "Blinks"),
+        ("face", "smile", "Smiles"),
+        ("face", "nod", "Head gestures"),
+        ("face", "head_shake", "Head gestures"),
+        ("face", "expressions", "Expressions"),
+        ("speech", "pauses", "Pauses"),
+        ("speech", "fillers", "Fillers"),
+    ],
+)
+def test_withheld_measure_never_reads_as_none_or_zero(analyzer, withheld, title):
+    empty = {"face": face(events=[]), "speech": speech(pauses=[], fillers=[])}[analyzer]
+    answer = with_results(**{analyzer: empty | {"withheld": [withheld]}})
+    track = tracks_of(answer)[title]
+    assert (track.marks, track.withheld) == (None, True)
+    assert "Left out as unreliable" in shown(answer)
+    assert f"{title} 0" not in shown(answer).partition("Words a minute")[2]
+
+
+def test_another_voice_has_its_own_track_and_is_not_drawn_as_the_candidates_speech():
+    answer = with_results(speech=speech(otherVoices=[{"start": 0, "end": 4}]))
+    tracks = tracks_of(answer)
+    assert [mark.start for mark in tracks["Another voice"].marks] == [0]
+    assert [mark.start for mark in tracks["Speech"].marks] == [5.5]
+    assert render_review(interview(answer), URLS).count(" data-other-voice>") == 6
+
+
+def test_any_result_has_its_tracks_drawn_and_those_of_another_shape_are_skipped():
+    slides = {"name": "Slides", "spans": [{"start": 1, "end": 4, "label": "Plan"}]}
+    endless = {"name": "Endless", "spans": [{"start": 0, "end": 1e308}]}
+    results = {"own": {"tracks": [slides, endless, 7]}, "count": {"tracks": 2}}
+    answer = describe_answer(
+        VideoResource.model_validate(video(steps={}, results=results)), None, wording_for("en")
+    )
+    [track] = answer.tracks
+    assert (track.title, track.marks, answer.seconds) == ("Slides", [Mark(1, 4, "Plan")], 4)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_names_from_a_later_release_do_not_break_the_page(language):
+    later = face(flags=["lens.smudged"], withheld=["yawn"], gaps=[FROZEN | {"cause": "censored"}])
+    results = {"face": later, "speech": {"measurable": False, "reason": "too_short"}}
+    answer = video(status="paused", steps={"face": step("resting")}, results=results)
+    summary = {"videos": 1, "completedVideos": 1, "flags": ["lens.smudged"]}
+    text = shown(answer, language=language, status="archived", summary=summary)
+    assert text.count("lens.smudged") == 2
+    assert all(name in text for name in ("yawn", "too short", "paused", "archived"))
+
+
 def test_result_in_another_shape_gets_a_note_and_spares_the_rest():
     text = shown(with_results(face={"echo": 1}))
     assert "Face analysis. The result is in a form that this page cannot show." in text
@@ -161,8 +237,15 @@ def test_every_expression_and_action_of_the_face_analyzer_has_a_text():
 def test_transcript_uses_the_finest_timing_given_and_loses_no_word(missing, lines):
     result = SpeechResult.model_validate(speech(**{name: [] for name in missing}))
     transcript = lay_out(result)
-    assert [len(line) for line in transcript.lines] == lines
-    assert " ".join(word.text for line in transcript.lines for word in line) == result.text
+    assert [len(line.words) for line in transcript.lines] == lines
+    assert " ".join(word.text for line in transcript.lines for word in line.words) == result.text
+
+
+def test_each_line_of_a_transcript_has_its_own_language():
+    mixed = speech()
+    mixed["segments"][1]["language"] = "ja"
+    lines = lay_out(SpeechResult.model_validate(mixed)).lines
+    assert [(line.language, line.separator) for line in lines] == [("en", " "), ("ja", "")]
 
 
 def test_clock_reads_as_a_player_does():

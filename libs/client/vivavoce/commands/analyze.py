@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -13,9 +14,9 @@ import typer
 
 from vivavoce import Client, Video
 from vivavoce.client.connection import ClientSettings
+from vivavoce.commands.analysis.options import read_language, read_vocabulary
 from vivavoce.commands.analysis.progress import follow
 from vivavoce.commands.analysis.sources import name_of, read_source
-from vivavoce.commands.analysis.summary import print_summary
 from vivavoce.commands.folders import writable_ancestor
 from vivavoce.commands.server import RETRIES, errors_printed
 from vivavoce.commands.signals import interrupt_on_signals
@@ -26,7 +27,7 @@ from vivavoce_common.contracts.interviews import InterviewResource
 from vivavoce_common.settings import load
 
 DEMO_SPEECH_MODEL = "openai/whisper-base"
-"""A third of the default model's download, and enough for the sample's clear voice."""
+"""A small download, and enough for the sample's clear voice."""
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print only the interview, as JSON.")]
 Out = Annotated[
@@ -37,6 +38,25 @@ Out = Annotated[
         help="Where to write the files. By default, a new folder in ./vivavoce-results.",
     ),
 ]
+ReportLanguage = Annotated[
+    str,
+    typer.Option(
+        metavar="en|tr",
+        envvar=["LC_ALL", "LC_MESSAGES", "LANG"],
+        show_default=False,
+        show_envvar=False,
+        help="The language of the summary and the report. By default, that of your locale.",
+    ),
+]
+
+
+@dataclass(frozen=True)
+class _Submission:
+    candidate: str
+    videos: Sequence[Video]
+    expressions: bool
+    language: str | None = None
+    vocabulary: Sequence[str] | None = None
 
 
 def analyze(
@@ -44,7 +64,12 @@ def analyze(
         list[str], typer.Argument(metavar="VIDEO...", help="Files or URLs, one for each answer.")
     ],
     language: Annotated[
-        str | None, typer.Option(metavar="L", help="Such as en or tr. Detected if not given.")
+        str | None,
+        typer.Option(
+            metavar="L",
+            help="The spoken language, such as en or tr, or auto to detect it. By default, the "
+            "tenant's language, or else auto.",
+        ),
     ] = None,
     expressions: Annotated[
         bool, typer.Option("--expressions", help="Also report facial expression classes.")
@@ -52,55 +77,72 @@ def analyze(
     candidate: Annotated[str, typer.Option(metavar="ID", help="The candidate's id.")] = "local",
     as_json: AsJson = False,
     folder: Out = None,
+    vocabulary: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="TERMS",
+            help="Names and terms to recognise, separated by commas, or a .txt file with one on "
+            "each line. May be repeated.",
+        ),
+    ] = None,
+    report_language: ReportLanguage = "en",
 ) -> None:
     """Analyse one candidate's interview, on the server at VIVAVOCE_URL or else on this machine."""
-    sources = [read_source(video) for video in videos]
-    _run(candidate, sources, language, expressions, as_json, folder)
+    submission = _Submission(
+        candidate,
+        [read_source(video) for video in videos],
+        expressions,
+        read_language(language),
+        read_vocabulary(vocabulary or []) or None,
+    )
+    _run(submission, as_json, folder, report_language)
 
 
-def demo(as_json: AsJson = False, folder: Out = None) -> None:
+def demo(
+    as_json: AsJson = False, folder: Out = None, report_language: ReportLanguage = "en"
+) -> None:
     """Analyse a small synthetic interview that comes with Vivavoce."""
     from vivavoce.sample import answers
 
-    if not os.environ.get("VIVAVOCE_SPEECH_MODEL"):
+    if not (os.environ.get("VIVAVOCE_SPEECH_MODEL") or os.environ.get("VIVAVOCE_SPEECH_MODELS")):
         os.environ["VIVAVOCE_SPEECH_MODEL"] = DEMO_SPEECH_MODEL
     err.print("This sample is synthetic: an animated portrait with a text-to-speech voice.")
     videos = [Video(path=path, question=question) for path, question in answers()]
-    _run("synthetic-sample", videos, None, True, as_json, folder)
+    _run(
+        _Submission("synthetic-sample", videos, expressions=True), as_json, folder, report_language
+    )
 
 
-def _run(
-    candidate: str,
-    videos: Sequence[Video],
-    language: str | None,
-    expressions: bool,
-    as_json: bool,
-    folder: Path | None,
-) -> None:
+def _run(submission: _Submission, as_json: bool, folder: Path | None, report_language: str) -> None:
     from vivavoce.commands.analysis.files import write_files
+    from vivavoce.commands.analysis.summary import print_summary
+    from vivavoce_common.review.wording import wording_for
 
     interrupt_on_signals()
     folder = folder or Path("vivavoce-results", f"{datetime.now().astimezone():%Y-%m-%d-%H%M%S}")
     if not writable_ancestor(folder):
         fail(f"Cannot write the results to {folder}. Choose another folder with --out.")
-    names = [name_of(video) for video in videos]
+    names = [name_of(video) for video in submission.videos]
     with errors_printed(), _server(folder) as client:
         with err.status("Sending the videos…"):
-            interview = client.submit(candidate, videos, language=language, expressions=expressions)
+            interview = client.submit(
+                submission.candidate,
+                submission.videos,
+                language=submission.language,
+                vocabulary=submission.vocabulary,
+                expressions=submission.expressions,
+            )
         interview = _follow(client, interview, names)
+    say = wording_for(report_language)
     if as_json:
         print(interview.model_dump_json(indent=2))
     else:
-        print_summary(interview, names)
+        print_summary(interview, names, say)
     try:
-        report = write_files(folder, interview, videos)
+        report = write_files(folder, interview, submission.videos, say.language)
     except OSError as error:
         fail(f"Cannot write the results to {folder}: {error.strerror}.")
-    (err if as_json else out).print(
-        plain(f"Open {report} to check each reading against the video.\n")
-        + "Beside it are result.json and the captions.",
-        soft_wrap=True,
-    )
+    (err if as_json else out).print(plain(say("reading.open", report=report)), soft_wrap=True)
     raise typer.Exit(0 if interview.status == "completed" else 1)
 
 

@@ -1,4 +1,4 @@
-"""Put the templates, styles and scripts together."""
+"""Render the review page: one HTML document, with its styles and scripts inside."""
 
 from base64 import b64encode
 from collections.abc import Mapping
@@ -9,6 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from vivavoce_common.contracts.interviews import InterviewResource
 from vivavoce_common.review.answer import describe_answer
+from vivavoce_common.review.notes import flag_notes
+from vivavoce_common.review.results import count_of
 from vivavoce_common.review.wording import clock, wording_for
 
 
@@ -40,7 +42,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals["clock"] = clock
+_TEMPLATES.globals.update(clock=clock, count_of=count_of, flag_notes=flag_notes)
 
 
 def render_review(

@@ -1,12 +1,17 @@
 """Turn results into the tracks under the player."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from vivavoce_common.contracts import results
+from vivavoce_common.contracts.base import JsonObject
 from vivavoce_common.contracts.face import ExpressionSpan, FaceResult
-from vivavoce_common.contracts.results import Span
+from vivavoce_common.contracts.results import Gap, Result, Span
 from vivavoce_common.contracts.speech import SpeechResult
+from vivavoce_common.contracts.tolerance import CHECKED
+from vivavoce_common.review.notes import gap_title
+from vivavoce_common.review.results import lies_in, parse
 from vivavoce_common.review.wording import Wording
 
 EVENTS_BY_TRACK = {
@@ -17,8 +22,8 @@ EVENTS_BY_TRACK = {
     "blinks": ("blink",),
     "presence": ("no_face", "multiple_faces"),
 }
-# Gaps between the speech marks narrower than this would only look like noise.
-SPEECH_GAP_SECONDS = 0.3
+SPEECH_JOIN_SECONDS = 0.3
+"""Words closer than this form one mark, since a narrower space would only look like noise."""
 
 
 @dataclass(frozen=True)
@@ -34,26 +39,48 @@ class Mark:
 @dataclass(frozen=True)
 class Track:
     name: str
+    """Chooses its colour."""
+    title: str
     marks: list[Mark] | None
     """Empty where nothing happened; `None` where nothing could be measured."""
+    gaps: Sequence[Gap] = ()
+    withheld: bool = False
+
+
+def gap_tracks(parsed: Mapping[str, Result], say: Wording) -> list[Track]:
+    """A track for each analyzer that met gaps, on which each gap is named by its cause."""
+    return [
+        Track(
+            "gaps",
+            say.texts["track"].get(f"{name}_gaps", say("flag.gaps")),
+            [Mark(gap.start, gap.end, gap_title(name, gap, say)) for gap in result.gaps],
+        )
+        for name, result in parsed.items()
+        if result.gaps
+    ]
 
 
 def speech_tracks(speech: SpeechResult | None, say: Wording) -> list[Track]:
     if speech is None or not speech.measurable:
-        return [Track("speech", None), Track("pauses", None)]
-    spoken = _join(speech.words or speech.segments)
-    return [
-        Track("speech", [Mark(span.start, span.end, say("event.speech")) for span in spoken]),
-        Track(
-            "pauses", [Mark(p.start, p.end, say.seconds(p.end - p.start)) for p in speech.pauses]
-        ),
-        Track("fillers", [Mark(f.start, f.end, f.text) for f in speech.fillers]),
-    ]
+        return [Track(name, say(f"track.{name}"), None) for name in ("speech", "pauses")]
+    spoken = [w for w in speech.words or speech.segments if not lies_in(w, speech.other_voices)]
+    always = {
+        "speech": [Mark(span.start, span.end, say("event.speech")) for span in _join(spoken)],
+        "pauses": [Mark(p.start, p.end, say.seconds(p.end - p.start)) for p in speech.pauses],
+        "fillers": [Mark(f.start, f.end, f.text) for f in speech.fillers],
+    }
+    if_found = {
+        "other_voice": [Mark(v.start, v.end, say("flag.other_voice")) for v in speech.other_voices],
+        "terms": [Mark(term.start, term.end, term.text) for term in speech.terms],
+    }
+    marks = always | {name: found for name, found in if_found.items() if found}
+    return [_track(name, found, speech, say) for name, found in marks.items()]
 
 
 def face_tracks(face: FaceResult | None, say: Wording) -> list[Track]:
     if face is None or not face.measurable:
-        return [Track(name, None) for name in ("gaze", "smiles", "head", "hands")]
+        names = ("gaze", "smiles", "head", "hands")
+        return [Track(name, say(f"track.{name}"), None) for name in names]
     marks = {
         name: [
             Mark(e.start, e.end, say.term("event", e.type)) for e in face.events if e.type in types
@@ -63,23 +90,44 @@ def face_tracks(face: FaceResult | None, say: Wording) -> list[Track]:
     marks["gaze"] += _at_camera(face, say)
     if not marks["presence"]:
         del marks["presence"]
-    if face.expressions:
-        marks["expressions"] = [_expression(span, say) for span in face.expressions.spans]
+    if face.expressions or "expressions" in face.withheld:
+        spans = face.expressions.spans if face.expressions else []
+        marks["expressions"] = [_expression(span, say) for span in spans]
     # With the hands out of the picture, "none observed" would claim more than is known.
     unread = {
         "gaze": all(entry.looking_at_camera is None for entry in face.timeline),
         "hands": all(entry.hand_movement is None for entry in face.timeline),
     }
     return [
-        Track(name, sorted(found, key=lambda m: m.start) if found or not unread.get(name) else None)
-        for name, found in marks.items()
+        _track(name, found, face, say, unread.get(name, False)) for name, found in marks.items()
     ]
+
+
+def own_tracks(result: JsonObject, gaps: Sequence[Gap]) -> list[Track]:
+    """The tracks that any analyzer's result lists under `tracks`, less those of another shape."""
+    listed = result.get("tracks")
+    candidates = listed if isinstance(listed, list) else []
+    return [
+        Track("own", track.name, [Mark(s.start, s.end, s.label or "") for s in track.spans], gaps)
+        for each in candidates
+        if (track := parse(each, results.Track, CHECKED))
+    ]
+
+
+def _track(
+    name: str, marks: list[Mark], result: Result, say: Wording, unread: bool = False
+) -> Track:
+    """A built-in track, which may be empty only where its measure was really taken."""
+    withheld = not {name, *EVENTS_BY_TRACK.get(name, ())}.isdisjoint(result.withheld)
+    shown = sorted(marks, key=lambda mark: mark.start)
+    known = marks or not (withheld or unread)
+    return Track(name, say(f"track.{name}"), shown if known else None, result.gaps, withheld)
 
 
 def _join(spans: Iterable[Span]) -> list[Span]:
     joined: list[Span] = []
     for span in spans:
-        if joined and span.start - joined[-1].end < SPEECH_GAP_SECONDS:
+        if joined and span.start - joined[-1].end < SPEECH_JOIN_SECONDS:
             joined[-1].end = span.end
         else:
             joined.append(Span(start=span.start, end=span.end))

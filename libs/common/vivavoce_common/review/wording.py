@@ -1,4 +1,4 @@
-"""The page's words, numbers and dates in the reader's language."""
+"""Words, numbers and dates in the reader's language."""
 
 import re
 import tomllib
@@ -35,6 +35,11 @@ class Wording:
 
     def seconds(self, value: float) -> str:
         return self("format.seconds", value=self.number(value, 1))
+
+    def counted(self, count: int, noun: str) -> str:
+        """Such as `1 smile` or `3 smiles`, for a name in the section `noun`."""
+        key = "format.one" if count == 1 else "format.several"
+        return self(key, count=count, noun=self.term("noun", noun))
 
     def date(self, moment: datetime) -> str:
         return moment.astimezone(UTC).strftime(self("format.date"))

@@ -1,4 +1,4 @@
-"""The folder of results."""
+"""Write the folder of results."""
 
 import re
 import shutil
@@ -12,12 +12,15 @@ from vivavoce_common.captions import render_captions
 from vivavoce_common.contracts.interviews import InterviewResource
 from vivavoce_common.contracts.speech import SpeechResult
 from vivavoce_common.review import render_review
+from vivavoce_common.review.results import parse
 
 LONGEST_NAME = 50
 """In characters, which at four bytes each stays within any file system's limit."""
 
 
-def write_files(folder: Path, interview: InterviewResource, sources: Sequence[Video]) -> Path:
+def write_files(
+    folder: Path, interview: InterviewResource, sources: Sequence[Video], language: str
+) -> Path:
     """Write `result.json`, captions for each video, and the report, whose path is returned."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "result.json").write_text(interview.model_dump_json(indent=2) + "\n", "utf-8")
@@ -27,7 +30,7 @@ def write_files(folder: Path, interview: InterviewResource, sources: Sequence[Vi
         name = PurePosixPath(
             f"{number}-" + re.sub(r"[^\w.-]", "_", name_of(source))[-LONGEST_NAME:]
         )
-        speech = SpeechResult.model_validate(video.results.get("speech", {"measurable": False}))
+        speech = parse(video.results.get("speech"), SpeechResult) or SpeechResult(measurable=False)
         (folder / f"{name.stem}.vtt").write_text(render_captions(speech, "vtt"), "utf-8")
         if source.url:
             video_urls[video.id] = source.url
@@ -35,7 +38,7 @@ def write_files(folder: Path, interview: InterviewResource, sources: Sequence[Vi
             _place(Path(source.path), folder / "videos" / name)
             video_urls[video.id] = quote(f"videos/{name}")
     report = folder / "report.html"
-    report.write_text(render_review(interview, video_urls), "utf-8")
+    report.write_text(render_review(interview, video_urls, language), "utf-8")
     return report
 
 

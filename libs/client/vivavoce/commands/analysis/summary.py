@@ -1,7 +1,8 @@
-"""An interview's results, for a person at a terminal."""
+"""Print an interview's results for a person at a terminal."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from rich.text import Text
 
@@ -9,113 +10,109 @@ from vivavoce.commands.terminal import out, plain, print_labelled
 from vivavoce_common.contracts.face import FaceResult
 from vivavoce_common.contracts.interviews import InterviewResource, VideoResource
 from vivavoce_common.contracts.speech import SpeechResult
+from vivavoce_common.review import flag_notes, result_notes
+from vivavoce_common.review.results import count_of, parse
+from vivavoce_common.review.wording import Wording
 
 _STYLES = {"completed": "green", "partial": "yellow", "failed": "red", "cancelled": "red"}
-_REASONS = {
-    "no_audio": "the video has no sound",
-    "no_speech": "nobody speaks",
-    "no_video": "the file has no picture",
-    "no_face": "no face is in view",
-}
-_EVENTS = {
-    "smile": "smile",
-    "blink": "blink",
-    "nod": "nod",
-    "head_shake": "head shake",
-    "look_away": "look-away",
-    "hand_gesture": "hand gesture",
-}
+_MOVEMENTS = ("smile", "blink", "nod", "head_shake", "look_away", "hand_gesture")
 
 Row = tuple[str, str]
+"""The name of a label in the wording's section `row`, and the text beside it."""
+Value = TypeVar("Value")
 
 
-def print_summary(interview: InterviewResource, names: Sequence[str]) -> None:
+def print_summary(interview: InterviewResource, names: Sequence[str], say: Wording) -> None:
     out.print()
     for number, (name, video) in enumerate(zip(names, interview.videos, strict=True), 1):
-        _print_section(f"{number}. {name}", video.status, _video_rows(video))
-    _print_section("Interview", interview.status, _interview_rows(interview))
+        _print_section(f"{number}. {name}", video.status, _video_rows(video, say), say)
+    _print_section(say("row.interview"), interview.status, _interview_rows(interview, say), say)
 
 
-def _print_section(title: str, status: str, rows: Iterable[Row]) -> None:
-    heading = Text.assemble((plain(title), "bold"), "  ", (status, _STYLES.get(status, "")))
-    out.print(heading, soft_wrap=True)
+def _print_section(title: str, status: str, rows: Iterable[Row], say: Wording) -> None:
+    state = (plain(say.term("short_status", status)), _STYLES.get(status, ""))
+    out.print(Text.assemble((plain(title), "bold"), "  ", state), soft_wrap=True)
     for label, value in rows:
         if value:
-            print_labelled(Text(f"   {label:<13}", "dim"), value)
+            print_labelled(Text(f"   {say.term('row', label):<13}", "dim"), value)
     out.print()
 
 
-def _video_rows(video: VideoResource) -> Iterator[Row]:
-    yield "Question", video.question or ""
-    if "speech" in video.results:
-        yield from _speech_rows(SpeechResult.model_validate(video.results["speech"]))
-    if "face" in video.results:
-        yield from _face_rows(FaceResult.model_validate(video.results["face"]))
-    flags = {flag for result in video.results.values() for flag in result.get("flags", [])}
-    yield "Take care", _joined(*(flag.replace("_", " ") for flag in sorted(flags)))
+def _video_rows(video: VideoResource, say: Wording) -> Iterator[Row]:
+    yield "question", video.question or ""
+    if speech := parse(video.results.get("speech"), SpeechResult):
+        yield from _speech_rows(speech, say)
+    if face := parse(video.results.get("face"), FaceResult):
+        yield from _face_rows(face, say)
+    # The rows above already say what was unmeasured.
+    notes = [n for n in result_notes(video.results, say.language) if n.code != "unmeasured"]
+    yield "notes", "\n".join(map(str, notes))
     errors = [
         video.error,
         *(step.error for step in video.steps.values() if step.status == "failed"),
     ]
     for message in dict.fromkeys(f"{error.message} ({error.code})" for error in errors if error):
-        yield "Error", message
+        yield "error", message
 
 
-def _speech_rows(speech: SpeechResult) -> Iterator[Row]:
+def _speech_rows(speech: SpeechResult, say: Wording) -> Iterator[Row]:
     if not speech.measurable:
-        yield "Speech", _unmeasured(speech.reason)
+        yield "speech", _unmeasured(speech.reason, say)
         return
-    yield "Transcript", speech.text
+    yield "transcript", speech.text
+    counts = {name: count_of(speech, name) for name in ("pauses", "fillers")}
     readings = _joined(
-        _shown("language {}", speech.language),
-        _shown("{:.1f} s of speech", speech.speaking_seconds),
-        _shown("{:.0f} words a minute", speech.words_per_minute),
-        _counted(len(speech.pauses), "pause"),
-        _counted(len(speech.fillers), "filler"),
+        _reading(say, "language", speech.language, str),
+        _reading(say, "speaking", speech.speaking_seconds, say.seconds),
+        _reading(say, "pace", speech.words_per_minute, say.number),
+        *(say.counted(count, name) for name, count in counts.items() if count is not None),
     )
-    yield "Speech", readings
+    yield "speech", readings
 
 
-def _face_rows(face: FaceResult) -> Iterator[Row]:
+def _face_rows(face: FaceResult, say: Wording) -> Iterator[Row]:
     if not face.measurable:
-        yield "Face", _unmeasured(face.reason)
+        yield "face", _unmeasured(face.reason, say)
         return
     presence = _joined(
-        _shown("visible {:.0%}", face.face_visible_ratio),
-        _shown("facing the camera {:.0%}", face.facing_camera_ratio),
-        f"up to {face.max_faces} faces" if (face.max_faces or 0) > 1 else "",
+        _reading(say, "visible", face.face_visible_ratio, say.percent),
+        _reading(say, "facing", face.facing_camera_ratio, say.percent),
+        _reading(say, "faces", face.max_faces, str) if (face.max_faces or 0) > 1 else "",
     )
-    yield "Face", presence
+    yield "face", presence
     counts = Counter[str](event.type for event in face.events)
-    yield (
-        "Movement",
-        _joined(*(_counted(counts[k], noun) for k, noun in _EVENTS.items() if counts[k])),
-    )
+    yield "movement", _joined(*(say.counted(counts[k], k) for k in _MOVEMENTS if counts[k]))
     if face.expressions:
         shares = sorted(face.expressions.shares.items(), key=lambda share: -share[1])
-        seen = (f"{label} {ratio:.0%}" for label, ratio in shares if round(ratio, 2))
-        yield "Expressions", _joined(*seen)
+        seen = (
+            f"{say.term('short_expression', label)} {say.percent(ratio)}"
+            for label, ratio in shares
+            if round(ratio, 2)
+        )
+        yield "expressions", _joined(*seen)
 
 
-def _interview_rows(interview: InterviewResource) -> Iterator[Row]:
+def _interview_rows(interview: InterviewResource, say: Wording) -> Iterator[Row]:
     if totals := interview.summary:
-        yield "Videos", f"{totals.completed_videos} of {totals.videos} completed"
-        pace = _shown("{:.0f} words a minute", totals.words_per_minute)
-        yield "Speech", _joined(_shown("{:.1f} s of speech", totals.speaking_seconds), pace)
-        yield "Face", _shown("visible {:.0%}", totals.face_visible_ratio)
-    yield "Id", interview.id
+        done = say("reading.videos", completed=totals.completed_videos, videos=totals.videos)
+        yield "videos", done
+        speaking = _reading(say, "speaking", totals.speaking_seconds, say.seconds)
+        pace = _reading(say, "pace", totals.words_per_minute, say.number)
+        yield "speech", _joined(speaking, pace)
+        yield "face", _reading(say, "visible", totals.face_visible_ratio, say.percent)
+        yield "notes", " · ".join(note.title for note in flag_notes(totals.flags, say.language))
+    yield "id", interview.id
 
 
-def _unmeasured(reason: str | None) -> str:
-    return f"Nothing to measure: {_REASONS[reason]}." if reason else "Nothing to measure."
+def _unmeasured(reason: str | None, say: Wording) -> str:
+    if reason:
+        return say("reading.nothing_because", reason=say.term("short_reason", reason))
+    return say("reading.nothing")
 
 
-def _shown(template: str, value: object) -> str:
-    return "" if value is None else template.format(value)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+def _reading(say: Wording, name: str, value: Value | None, show: Callable[[Value], str]) -> str:
+    """A measure in words, or nothing where it was not measured."""
+    return "" if value is None else say(f"reading.{name}", value=show(value))
 
 
 def _joined(*readings: str) -> str:

@@ -1,0 +1,42 @@
+"""Parse a video's results, which may be any JSON object, into the shapes that can be shown."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from vivavoce_common.contracts.base import JsonObject, Model
+from vivavoce_common.contracts.face import FaceResult
+from vivavoce_common.contracts.results import Result, Span
+from vivavoce_common.contracts.speech import SpeechResult
+
+Shape = TypeVar("Shape", bound=Model)
+
+_BUILT_IN: dict[str, type[Result]] = {"speech": SpeechResult, "face": FaceResult}
+
+
+def parse(result: object, shape: type[Shape], context: object = None) -> Shape | None:
+    """The result in that shape, or None: an operator's analyzer may answer in any other."""
+    try:
+        return shape.model_validate(result, context=context)
+    except ValidationError:
+        return None
+
+
+def parse_all(results: Mapping[str, JsonObject]) -> dict[str, Result]:
+    """Those results that have the common fields, by analyzer, with the built-in ones first."""
+    names = dict.fromkeys([*_BUILT_IN, *results])
+    parsed = {name: parse(results.get(name), _BUILT_IN.get(name, Result)) for name in names}
+    return {name: result for name, result in parsed.items() if result}
+
+
+def count_of(speech: SpeechResult, measure: str) -> int | None:
+    """How many `pauses` or `fillers` there are, or None where they were not measured."""
+    measured = speech.measurable and measure not in speech.withheld
+    return len(getattr(speech, measure)) if measured else None
+
+
+def lies_in(word: Span, stretches: Sequence[Span]) -> bool:
+    """Whether the middle of the word falls in one of the stretches."""
+    middle = (word.start + word.end) / 2
+    return any(stretch.start <= middle < stretch.end for stretch in stretches)
