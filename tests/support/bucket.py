@@ -1,10 +1,13 @@
-"""A real S3 server on loopback: SeaweedFS, from conda-forge."""
+"""S3 on loopback: SeaweedFS from conda-forge, and a stand-in for a stricter store."""
 
+import contextlib
 import json
 import secrets
 
 import httpx
+from starlette.responses import Response
 
+from tests.support.web import web_server
 from vivavoce.stack.child import Child
 from vivavoce.stack.ports import LOOPBACK, free_port
 from vivavoce.stack.programs import install
@@ -69,3 +72,45 @@ class S3Server(Child):
             path, is_folder = entry["FullPath"], entry["Mode"] >> 31
             found |= self.files(path) if is_folder else {path: entry["FileSize"]}
         return {path.removeprefix(f"/buckets/{BUCKET}/"): size for path, size in found.items()}
+
+
+class RestrictedBucket:
+    """Answers as AWS does to a key without `s3:ListBucket`, and has no `DeleteObjects`."""
+
+    def __init__(self, url):
+        self.objects = {}
+        self.variables = {
+            "AWS_ENDPOINT": url,
+            "AWS_ALLOW_HTTP": "true",
+            "AWS_ACCESS_KEY_ID": "tests",
+            "AWS_SECRET_ACCESS_KEY": "tests",
+        }
+        self._parts = {}
+
+    def answer(self, seen):
+        key, query, tag = seen.path, seen.target.partition("?")[2], {"ETag": '"1"'}
+        if seen.method == "POST" and query.startswith("uploads"):
+            return "<Result><UploadId>1</UploadId></Result>"
+        if seen.method == "POST" and query.startswith("uploadId"):
+            self.objects[key] = self._parts.pop(key)
+            return "<Result><ETag>1</ETag></Result>"
+        if seen.method == "PUT":
+            (self._parts if query else self.objects)[key] = seen.body
+            return Response(headers=tag)
+        if seen.method == "DELETE":
+            self.objects.pop(key, None)
+            return Response(status_code=204)
+        if seen.method == "GET" and key in self.objects:
+            first, last = map(int, seen.headers["Range"].removeprefix("bytes=").split("-"))
+            span = {"Content-Range": f"bytes {first}-{last}/{len(self.objects[key])}"}
+            return Response(self.objects[key][first : last + 1], 206, tag | span)
+        status, code = (403, "AccessDenied") if seen.method == "GET" else (400, "InvalidRequest")
+        return Response(f"<Error><Code>{code}</Code></Error>", status)
+
+
+@contextlib.asynccontextmanager
+async def restricted_bucket():
+    async with web_server() as web:
+        bucket = RestrictedBucket(web.url)
+        web.otherwise = bucket.answer
+        yield bucket

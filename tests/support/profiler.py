@@ -16,6 +16,11 @@ def disk_spills(database):
     return _profiled(database, {"usedDisk": True})
 
 
+def wide_index_scans(database, keys):
+    """A list that, after the block, holds each query that examined more index keys than this."""
+    return _profiled(database, {"keysExamined": {"$gt": keys}})
+
+
 @contextlib.contextmanager
 def _profiled(database, where):
     commands = []

@@ -48,6 +48,7 @@ class System:
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
         self._settings = {"internal_url": self.url, "public_url": self.url, **settings}
+        self.amqp_url = settings["amqp_url"]
         self._cleanup = contextlib.AsyncExitStack()
 
     async def __aenter__(self):
@@ -90,7 +91,7 @@ class System:
         return await self.client(secret)
 
     async def worker(self, analyzer="echo", prefetch=1):
-        worker = Worker(self._settings["amqp_url"], analyzer, prefetch)
+        worker = Worker(self.amqp_url, analyzer, prefetch)
         return await self._cleanup.enter_async_context(worker)
 
     async def events(self, tenant_id="default"):

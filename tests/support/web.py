@@ -30,6 +30,7 @@ class Web:
         self.url = url
         self.seen = []
         self._replies = {}
+        self.otherwise = Response(status_code=404)
 
     def serve(self, path, reply):
         """Give the URL of `reply`: bytes, a Response, or a function from `Seen` to either."""
@@ -44,7 +45,7 @@ class Web:
         target = (scope["raw_path"] + b"?" + scope["query_string"]).decode().removesuffix("?")
         seen = Seen(request.method, scope["path"], target, request.headers, await request.body())
         self.seen.append(seen)
-        reply = self._replies.get(seen.path, Response(status_code=404))
+        reply = self._replies.get(seen.path, self.otherwise)
         if callable(reply) and not isinstance(reply, Response):
             reply = reply(seen)
         if inspect.isawaitable(reply):

@@ -1,8 +1,11 @@
 """The operator's OpenAI-compatible server."""
 
+import re
+
 import httpx
 from pydantic import BaseModel, Field, ValidationError
 
+from vivavoce_common.contracts.base import JsonObject
 from vivavoce_common.contracts.errors import JobError
 from vivavoce_common.contracts.prompts import PromptResult, Usage
 from vivavoce_orchestrator import clock
@@ -10,11 +13,17 @@ from vivavoce_orchestrator.domain.jobs import RetryLaterError
 from vivavoce_orchestrator.outbound import CONNECT_SECONDS, is_temporary, retry_after
 from vivavoce_orchestrator.settings.prompts import PromptSettings
 
+CUT_OFF = "length"
+"""The `finish_reason` of a reply that ran out of tokens."""
+
 _REFUSAL_CHARACTERS = 300
+_REASONING = re.compile(r"\A(.*</think>\s*|\s*<think>.*)", re.DOTALL)
+"""A chat template may have opened the block already, and a cut-off reply never closes it."""
 
 
 class _Message(BaseModel):
     content: str | None = None
+    refusal: str | None = None
 
 
 class _Choice(BaseModel):
@@ -25,7 +34,7 @@ class _Choice(BaseModel):
 class _Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
     model: str | None = None
-    usage: Usage | None = None
+    usage: JsonObject | None = None
 
 
 async def complete(
@@ -37,7 +46,7 @@ async def complete(
     max_tokens: int | None = None,
     temperature: float | None = None,
 ) -> PromptResult:
-    """It waits as long as the model takes, so the caller sets the timeout."""
+    """Ask the model, and give its answer without its reasoning. The caller sets the timeout."""
     turns = (("system", instructions), ("user", prompt))
     body = {
         "messages": [{"role": role, "content": text} for role, text in turns if text],
@@ -45,7 +54,29 @@ async def complete(
         "max_tokens": max_tokens,
         "temperature": temperature,
     }
-    response = await _post(settings, {name: v for name, v in body.items() if v is not None})
+    sent = {name: value for name, value in body.items() if value is not None}
+    response = await _post(settings, sent)
+    while amended := _without_refused_parameter(sent, response):
+        sent, response = amended, await _post(settings, amended)
+    return _answer(_completion(response))
+
+
+def _without_refused_parameter(body: JsonObject, response: httpx.Response) -> JsonObject | None:
+    """The request to send again, if the server refused a parameter that it can do without.
+
+    Reasoning models take `max_completion_tokens` and no temperature. Some other servers ignore
+    that name, and would then write without limit, so `max_tokens` is tried first.
+    """
+    if response.status_code != httpx.codes.BAD_REQUEST:
+        return None
+    if "max_tokens" in body and "max_completion_tokens" in response.text:
+        return {"max_completion_tokens" if k == "max_tokens" else k: v for k, v in body.items()}
+    if "temperature" in body and "temperature" in response.text:
+        return {name: value for name, value in body.items() if name != "temperature"}
+    return None
+
+
+def _completion(response: httpx.Response) -> _Completion:
     answered = f"The model's server answered {response.status_code}"
     if is_temporary(response.status_code):
         raise RetryLaterError(
@@ -57,15 +88,22 @@ async def complete(
     if not response.is_success:
         raise JobError("model_refused", f"{answered}: {response.text[:_REFUSAL_CHARACTERS]}")
     try:
-        completion = _Completion.model_validate_json(response.content)
+        return _Completion.model_validate_json(response.content)
     except ValidationError:
         message = f"{answered} with no chat completion. Check VIVAVOCE_PROMPT_URL."
         raise JobError("model_refused", message) from None
+
+
+def _answer(completion: _Completion) -> PromptResult:
+    choice = completion.choices[0]
+    if choice.message.refusal or choice.finish_reason == "content_filter":
+        reason = choice.message.refusal or "a content filter stopped its reply."
+        raise JobError("model_refused", f"The model declined: {reason[:_REFUSAL_CHARACTERS]}")
     return PromptResult(
-        text=completion.choices[0].message.content or "",
-        finish_reason=completion.choices[0].finish_reason,
+        text=_REASONING.sub("", choice.message.content or ""),
+        finish_reason=choice.finish_reason,
         model=completion.model,
-        usage=completion.usage or Usage(),
+        usage=Usage.picked_from(completion.usage or {}),
     )
 
 

@@ -2,9 +2,11 @@
 
 import asyncio
 import json
+import tempfile
 from decimal import Decimal
 
 from tests.support.api import ok, problem, video_bytes
+from vivavoce_common.contracts import base
 
 PATH = "/api/v1/interviews"
 VIDEO = {"videoUrl": "http://127.0.0.1:9/a.mp4"}
@@ -163,3 +165,60 @@ async def test_invalid_result_is_refused_and_a_valid_one_still_wins(system):
     assert "measurable" in problem(await step.post({"faces": 1}), 422, "invalid_result")
     ok(await step.complete({"measurable": False, "reason": "no_face"}))
     assert (await system.api.ended(interview))["status"] == "completed"
+
+
+async def test_only_the_first_unknown_fields_are_looked_up(system, monkeypatch):
+    searches = []
+    monkeypatch.setattr(base, "get_close_matches", lambda name, *_, **__: searches.append(name))
+    body = dict.fromkeys((f"field{n}" for n in range(190_000)), 1)
+    reply = await system.api.post("/api/v1/interviews", json=body)
+    assert problem(reply, 422, "invalid_request").startswith("field0: Unknown field")
+    assert len(searches) == base.MAX_UNKNOWN_FIELDS_NAMED
+
+
+async def test_fragment_of_a_file_is_not_taken_for_a_recording(system):
+    content = video_bytes()
+    size = len(content)
+
+    async def upload(content_range):
+        headers = {"Content-Range": content_range}
+        return await system.api.post("/api/v1/media", content=content, headers=headers)
+
+    for part in (
+        f"0-{size - 1}/{2 * size}",
+        f"{size}-{2 * size - 1}/{2 * size}",
+        f"0-{size - 1}/*",
+    ):
+        assert "Content-Range" in problem(await upload(f"bytes {part}"), 422, "partial_upload")
+    assert system.database().media.count_documents({}) == 0
+    ok(await upload(f"bytes 0-{size - 1}/{size}"))
+
+
+async def test_interview_closed_with_no_videos_says_why_it_failed(system):
+    closed = await system.api.act(await system.api.submit([], open=True), "close")
+    assert (closed["status"], closed["error"]["code"]) == ("failed", "no_videos")
+
+
+async def test_auto_overrides_a_default_language_and_vocabularies_add_up(system):
+    defaults = {"language": "tr", "vocabulary": ["Acme", "Kafka"]}
+    ok(await system.api.patch("/api/v1/tenants/default", json=defaults))
+    worker = await system.worker()
+
+    async def options(video=(), **fields):
+        await system.api.submit([{"mediaId": await system.api.upload(), **dict(video)}], **fields)
+        step = await worker.take()
+        await step.complete()
+        return step.body["options"]
+
+    assert (await options())["language"] == "tr"
+    assert (await options(language="Auto"))["language"] is None
+    assert (await options({"language": "auto"}, language="en"))["language"] is None
+    listed = await options(vocabulary=[" Node  JS ", "", "Kafka"])
+    assert listed["vocabulary"] == ["Node JS", "Kafka", "Acme"]
+
+
+async def test_failure_of_another_file_is_not_blamed_on_the_media_store(system, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", "/no/such/folder")
+    report = ok(await system.api.post("/api/v1/reports", json={}))
+    error = (await system.api.job(report["id"], status="delayed"))["error"]
+    assert (error["code"], "No such file" in error["message"]) == ("internal_error", True)

@@ -13,6 +13,8 @@ from tests.support.system import QUICK_RETRIES
 from tests.support.traces import traces
 from tests.support.waiting import until
 from vivavoce.stack.ports import LOOPBACK
+from vivavoce_orchestrator.domain.tenants import Plan
+from vivavoce_orchestrator.mail import smtp
 
 EMAILS = "/api/v1/emails"
 HELLO = {"to": "hr@example.com", "subject": "Hello", "text": "It works."}
@@ -94,6 +96,7 @@ async def test_password_and_message_go_only_to_a_trusted_certificate(
     authority = trustme.CA()
     (authority if trusted else trustme.CA()).cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    monkeypatch.setattr(smtp, "_is_loopback", lambda _: False)  # As if it were another machine.
     async with mail_server(authority.issue_cert(LOOPBACK), scheme == "smtps") as mailbox:
         url = f"{scheme}://us%40er:p%2Fss@{LOOPBACK}:{mailbox.port}"
         system = await start_system(smtp_url=url, queues={"email": QUICK_RETRIES})
@@ -157,3 +160,29 @@ async def test_with_no_mail_server_the_refusal_names_the_setting(start_system):
         assert "VIVAVOCE_SMTP_URL" in problem(
             await api.post(path, json=body), 422, "not_configured"
         )
+
+
+async def test_relay_on_loopback_may_have_a_self_signed_certificate(start_system):
+    async with mail_server(trustme.CA().issue_cert("relay.invalid")) as mailbox:
+        await send((await start_system(smtp_url=mailbox.url)).api)
+        await mailbox.received()
+    assert mailbox.offers[0].encrypted
+
+
+async def test_sender_with_a_comma_and_international_domains_are_delivered(start_system, mailbox):
+    system = await start_system(smtp_url=mailbox.url, mail_from="Acme, Inc. <jobs@şirket.example>")
+    await send(system.api, HELLO | {"to": "hr@bücher.example"})
+    (message,) = await mailbox.received()
+    (sender,) = message["From"].addresses
+    assert (sender.display_name, sender.addr_spec) == ("Acme, Inc.", "jobs@xn--irket-idb.example")
+    assert mailbox.offers[0].recipients == ["hr@xn--bcher-kva.example"]
+
+
+async def test_body_of_a_refused_email_is_not_stored(system):
+    api = await system.tenant("small", plan=Plan(submissions_per_minute=1))
+    key = {"Idempotency-Key": "once"}
+    await send(api, headers=key)
+    refused = HELLO | {"text": "marker9"}
+    problem(await api.post(EMAILS, json=refused, headers=key), 409, "idempotency_conflict")
+    problem(await api.post(EMAILS, json=refused), 429, "rate_limited")
+    assert not traces("marker9", system.database())

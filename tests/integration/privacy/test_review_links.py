@@ -81,3 +81,17 @@ async def test_dead_link_gives_a_page_that_a_person_can_read(system, page):
     await page.wait_for_function("() => document.querySelector('video').readyState > 0")
     ok(await api.delete(f"/api/v1/interviews/{interview['id']}"))
     assert await seen_at(valid) == missing
+
+
+async def test_links_of_a_bootstrap_key_end_with_its_secret(system, start_system):
+    interview, visitor = await system.api.submit(), await system.client()
+    revoked = (await link_to(system.api, interview))["url"]
+    ok(await system.api.delete("/api/v1/keys/key_bootstrap"))
+
+    await start_system(bootstrap_key="the-second-bootstrap-key")
+    replaced = (await link_to(await system.client("the-second-bootstrap-key"), interview))["url"]
+    assert [(await visitor.get(url)).status_code for url in (revoked, replaced)] == [410, 200]
+
+    await start_system()  # With the revoked secret again.
+    assert [(await visitor.get(url)).status_code for url in (revoked, replaced)] == [410, 410]
+    assert (await system.api.get("/api/v1/interviews")).status_code == 401

@@ -7,9 +7,11 @@ import pytest
 from starlette.responses import StreamingResponse
 
 from tests.support.api import ok, problem, video_bytes
-from tests.support.bucket import BUCKET, S3Server
+from tests.support.bucket import BUCKET, S3Server, restricted_bucket
 from tests.support.waiting import until
 from vivavoce.stack.ports import LOOPBACK, free_port
+from vivavoce_orchestrator import clock
+from vivavoce_orchestrator.actions.health import detailed_health
 from vivavoce_orchestrator.store.s3 import PART_BYTES, READ_BYTES
 
 LOCATION = f"s3://{BUCKET}/vivavoce"
@@ -104,3 +106,34 @@ async def test_upload_to_a_store_that_refuses_or_is_down_gets_503(
     system = await start_system(media_store=LOCATION)
     reply = await system.api.post("/api/v1/media", content=video_bytes())
     assert "VIVAVOCE_MEDIA_STORE" in problem(reply, 503, "media_store_unavailable")
+
+
+async def media_store_health(system):
+    quick = await detailed_health(system.ctx, None, clock.now())
+    return next(each for each in quick.dependencies if each.name == "mediaStore")
+
+
+async def test_store_with_no_listing_right_and_no_bulk_delete_is_up_and_erases(
+    start_system, monkeypatch
+):
+    async with restricted_bucket() as bucket:
+        for name, value in bucket.variables.items():
+            monkeypatch.setenv(name, value)
+        system = await start_system(media_store=LOCATION)
+        assert (await media_store_health(system)).status == "up"
+
+        interview = await system.api.submit()
+        assert len(bucket.objects) == 1
+        ok(await system.api.delete(f"/api/v1/interviews/{interview['id']}"))
+        await until(lambda: system.database().erasures.find_one({"sweeps": 1}))
+        assert not bucket.objects
+
+
+async def test_missing_bucket_and_wrong_key_are_down_by_name(s3, start_system, monkeypatch):
+    assert (await media_store_health(await start_system(media_store=LOCATION))).status == "up"
+    missing = await start_system(media_store="s3://no-such-bucket")
+    assert "NoSuchBucket" in (await media_store_health(missing)).problem
+
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
+    refused = await start_system(media_store=LOCATION)
+    assert "SignatureDoesNotMatch" in (await media_store_health(refused)).problem

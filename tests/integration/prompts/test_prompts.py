@@ -20,8 +20,9 @@ SPEECH = {
 }
 
 
-def completion(text):
-    choice = {"message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
+def completion(text, finish_reason="stop", refusal=None):
+    message = {"role": "assistant", "content": text, "refusal": refusal}
+    choice = {"message": message, "finish_reason": finish_reason}
     usage = {"prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18}
     return JSONResponse({"model": "small-1", "choices": [choice], "usage": usage})
 
@@ -108,6 +109,55 @@ async def test_digest_keeps_true_quotations_and_a_prompt_can_read_the_transcript
 async def test_silent_answer_is_not_sent_to_the_model(prompting, web):
     interview = await digested(prompting, {"measurable": False, "reason": "no_speech"})
     assert (interview["videos"][0]["results"]["digest"]["summary"], web.seen) == ("", [])
+
+
+def reasoning_model(seen):
+    """Answers as OpenAI's reasoning models do, and thinks for 1,000 tokens first."""
+    body = json.loads(seen.body)
+    refusals = {
+        "max_tokens": "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.",
+        "temperature": "Unsupported value: 'temperature' does not support 0 with this model.",
+    }
+    for name, message in refusals.items():
+        if name in body:
+            return JSONResponse({"error": {"message": message, "param": name}}, 400)
+    if body["max_completion_tokens"] <= 1000:
+        return completion("", "length")
+    return completion("They rebuilt a system.")
+
+
+async def test_reasoning_model_writes_digests_and_answers_prompts(prompting, web):
+    web.serve(COMPLETIONS, reasoning_model)
+    digest = (await digested(prompting))["videos"][0]["results"]["digest"]
+    assert digest["summary"] == "They rebuilt a system."
+
+    async def ask(tokens, status):
+        body = {"prompt": "Hi", "maxTokens": tokens, "temperature": 0}
+        return await prompting.api.job(
+            ok(await prompting.api.post(PATH, json=body))["id"], status=status
+        )
+
+    assert (await ask(2000, "completed"))["result"]["text"] == "They rebuilt a system."
+    assert (await ask(10, "failed"))["error"]["code"] == "model_cut_off"
+
+
+async def test_digest_is_only_ever_a_finished_answer(prompting, web):
+    worker = await prompting.worker("speech")
+    for reply, expected in [
+        (completion("<think>They seem weak.</think>\n\nThey built it."), "They built it."),
+        (completion("They seem weak.\n</think>They built it."), "They built it."),
+        (completion("<think>They seem", "length"), "model_cut_off"),
+        (completion("They built it. They did not", "length"), "model_cut_off"),
+        (completion(None, refusal="I cannot help."), "model_refused"),
+        (completion("They", "content_filter"), "model_refused"),
+        (completion("<think>Hm.</think>"), "model_refused"),
+    ]:
+        web.serve(COMPLETIONS, reply)
+        interview = await prompting.api.submit(analyses=["digest"])
+        await (await worker.take()).complete(SPEECH)
+        [video] = (await prompting.api.ended(interview))["videos"]
+        digest, error = video["results"].get("digest"), video["steps"]["digest"]["error"]
+        assert (digest["summary"] if digest else error["code"]) == expected
 
 
 @pytest.mark.heavy

@@ -1,8 +1,10 @@
 """Search with no search server."""
 
 from tests.support.api import ok, problem
+from tests.support.profiler import wide_index_scans
 from tests.support.transcripts import found, hits, interview_saying, speech
 from tests.support.waiting import until
+from vivavoce_orchestrator import clock
 
 
 async def test_hit_leads_to_the_moment_within_the_tenant(system):
@@ -58,3 +60,15 @@ async def test_query_is_text_and_not_a_pattern(system):
 async def test_rebuild_is_refused_with_the_setting_that_it_needs(system):
     refused = await system.api.post("/api/v1/search/reindex")
     assert "VIVAVOCE_SEARCH_URL" in problem(refused, 422, "not_configured")
+
+
+async def test_search_for_a_stem_reads_only_its_own_part_of_the_index(system):
+    database, now = system.database(), clock.now()
+    common = {"tenant_id": "default", "interview_id": "int_1", "created_at": now}
+    database.transcripts.insert_many(
+        {"terms": [f"word{n}x{place}" for place in range(20)], **common} for n in range(200)
+    )
+    with wide_index_scans(database, keys=100) as scans:
+        assert await hits(system.api, "word17x") == []
+        assert await hits(system.api, "çalış") == []
+    assert scans == []

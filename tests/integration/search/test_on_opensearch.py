@@ -6,6 +6,7 @@ import secrets
 import signal
 
 import pytest
+from starlette.responses import JSONResponse, Response
 
 from tests.support.api import ok
 from tests.support.commands import vivavoce
@@ -14,6 +15,7 @@ from tests.support.system import ADMIN_KEY
 from tests.support.transcripts import found, hits, interview_saying, speech
 from tests.support.waiting import until
 from vivavoce_orchestrator.actions.indexing import entries_for
+from vivavoce_orchestrator.store import search_server
 
 pytestmark = [pytest.mark.heavy, pytest.mark.timeout(900)]
 
@@ -149,3 +151,40 @@ async def test_reindex_keeps_searches_and_changes_going(system, indexed, opensea
         await indexed(interview, "meanwhile")
     (index,) = opensearch.http.get(f"/{alias}*/_alias").json()
     assert index != f"{alias}-first"
+
+
+async def test_words_spread_over_newer_interviews_hide_no_hit(system, start_system, monkeypatch):
+    monkeypatch.setattr(search_server, "PAGE_INTERVIEWS", 2)
+    api, worker = system.api, await system.worker("speech")
+    together = await interview_saying(api, worker, "our billing system")
+    for _ in range(5):
+        last = await interview_saying(api, worker, "billing", "system latest")
+    await until(lambda: hit_in(api, "latest", last))
+
+    built_in = await hits((await start_system()).api, "billing system", limit=1)
+    assert [hit["interviewId"] for hit in built_in] == [together["id"]]
+    assert await hits(api, "billing system", limit=1) == built_in
+
+
+async def hit_in(api, query, interview):
+    return interview["id"] in [hit["interviewId"] for hit in await hits(api, query)]
+
+
+async def test_server_that_allows_no_quick_refresh_is_indexed(start_system, opensearch, alias, web):
+    """Elastic Serverless refuses an interval under 5 s. Here a proxy does, before OpenSearch."""
+
+    def serverless(seen):
+        if b"refresh_interval" in seen.body:
+            return JSONResponse({"error": {"type": "illegal_argument_exception"}}, 400)
+        kind = {"Content-Type": seen.headers.get("Content-Type", "application/json")}
+        reply = opensearch.http.request(seen.method, seen.target, content=seen.body, headers=kind)
+        return Response(reply.content, reply.status_code)
+
+    web.otherwise = serverless
+    system = await start_system(search_url=web.url, search_index=alias)
+    interview = await interview_saying(system.api, await system.worker("speech"), "billing")
+    await until(lambda: (opensearch.document(alias, interview["id"]) or {}).get("terms"))
+    await system.api.job(
+        ok(await system.api.post("/api/v1/search/reindex"))["id"], status="completed"
+    )
+    assert len(await found(system.api, "billing")) == 1

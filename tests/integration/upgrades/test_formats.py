@@ -1,8 +1,10 @@
 """Every stored format, opened by today's orchestrator. `record.py` wrote the folders."""
 
 import json
+import re
 from datetime import UTC, datetime
 
+import jsonschema_rs
 import pymongo
 import pytest
 from standardwebhooks.webhooks import Webhook
@@ -86,3 +88,22 @@ async def test_stored_installation_reads_the_same_and_ends_its_work(upgraded, we
     ok(await api.post("/api/v1/queue/start?queue=email"))
     subject = unfinished["emailSubject"]
     await until(lambda: subject in [offer.message["Subject"] for offer in mailbox.accepted])
+
+
+async def test_replies_hold_no_field_that_is_not_documented(upgraded):
+    system, manifest, _ = upgraded
+    document = ok(await system.api.get("/openapi.json"))
+    for schema in document["components"]["schemas"].values():
+        schema["additionalProperties"] = False
+    clients = {name: await system.client(key) for name, key in manifest["keys"].items()}
+    paths = [(each["key"], each["path"]) for each in manifest["replies"] if each["status"] == 200]
+    operations = ("stats", "jobs", "dead-letters", "history", "health")
+    for key, path in [*paths, *(("admin", f"/api/v1/queue/{name}") for name in operations)]:
+        route = next(
+            route
+            for route in document["paths"]
+            if re.fullmatch(re.sub(r"{\w+}", "[^/]+", route), path.partition("?")[0])
+        )
+        reply = document["paths"][route]["get"]["responses"]["200"]["content"]["application/json"]
+        schema = reply["schema"] | {"components": document["components"]}
+        jsonschema_rs.validate(schema, ok(await clients[key].get(path)))

@@ -1,5 +1,7 @@
+import importlib
 import inspect
 import json
+import pkgutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -15,6 +17,8 @@ from vivavoce import (
     verify_webhook,
 )
 from vivavoce.stack.ports import free_port
+from vivavoce_common import contracts
+from vivavoce_common.contracts.base import Model, Request
 
 EVENT = {"id": "e1", "type": "a.future.type", "timestamp": "2026-01-01T00:00:00Z", "data": {}}
 SECRET = "whsec_c2VjcmV0LXNlY3JldC1zZWNyZXQtc2VjcmV0"
@@ -136,3 +140,37 @@ def test_altered_old_or_unsigned_webhook_is_refused():
     for headers in (signed(body + " "), signed(body, timedelta(hours=1)), {}):
         with pytest.raises(InvalidWebhookError):
             verify_webhook(body, headers, SECRET)
+
+
+def test_values_and_fields_of_a_newer_server_pass_through(client, server, interview):
+    step = {"jobId": "j", "status": "parked", "attempts": 1, "progress": 0, "waitingReason": "moon"}
+    video = {"id": "1", "revision": 1, "status": "archived", "steps": {"face": step}, "new": 1}
+    server.reply(
+        200,
+        interview
+        | {"status": "archived", "priority": "urgent", "videos": [video], "newField": [2]},
+    )
+
+    read = client.get("i1")
+    assert (read.status, read.videos[0].steps["face"].waiting_reason) == ("archived", "moon")
+    assert (read.model_dump()["newField"], read.model_dump()["videos"][0]["new"]) == ([2], 1)
+
+
+def test_no_reply_has_a_closed_set_of_values():
+    def closed(schema):
+        if isinstance(schema, dict) and schema.get("type") == "literal":
+            return [schema["expected"]] if len(schema["expected"]) > 1 else []
+        parts = schema.values() if isinstance(schema, dict) else schema
+        return [found for part in parts if isinstance(part, dict | list) for found in closed(part)]
+
+    for module in pkgutil.iter_modules(contracts.__path__, f"{contracts.__name__}."):
+        for name, model in inspect.getmembers(
+            importlib.import_module(module.name), inspect.isclass
+        ):
+            # A schedule echoes its request, which the client does not parse.
+            if (
+                issubclass(model, Model)
+                and not issubclass(model, Request)
+                and name != "ScheduleResource"
+            ):
+                assert closed(model.__pydantic_core_schema__) == [], name

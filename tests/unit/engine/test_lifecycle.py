@@ -67,6 +67,14 @@ def test_worker_without_heartbeats_has_the_whole_timeout():
     assert expired(job, 300).error.code == "timeout"
 
 
+def test_time_spent_preparing_does_not_count_against_the_timeout():
+    job = active_job()
+    job = lifecycle.heartbeat(job, job.ticket, "w1", None, after(295), untimed=True)
+    assert expired(job, 301) is job
+    job = lifecycle.heartbeat(job, job.ticket, "w1", None, after(594))
+    assert expired(job, 595).error.code == "timeout"
+
+
 def test_redelivery_shortens_the_lease_until_the_holder_is_heard():
     job = active_job()
     doubted = lifecycle.start(job, job.ticket, "w2", after(1))

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from itertools import islice
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 from pydantic_core import InitErrorDetails, PydanticCustomError
 
@@ -47,6 +47,15 @@ class Request(Model):
         if errors := [_unknown_field(name, known) for name in unknown]:
             raise ValidationError.from_exception_data(cls.__name__, errors)
         return {name: value for name, value in given.items() if value is not None}
+
+
+def added_later(description: str | None = None) -> Any:
+    """An optional field of a request that an earlier release lacked.
+
+    It is left out of a dump unless it is given, so a request that is repeated across an upgrade
+    keeps the fingerprint that its idempotency key was stored with.
+    """
+    return Field(None, description=description, exclude_if=lambda value: value is None)
 
 
 def _unknown_field(name: str, known: list[str]) -> InitErrorDetails:

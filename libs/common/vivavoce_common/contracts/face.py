@@ -56,6 +56,6 @@ class FaceResult(Result):
     max_faces: Annotated[int, Range(0, 1000)] | None = None
     resting_pose: HeadPose | None = None
     """The person's usual pose, against which looking away is judged."""
-    events: list[FaceEvent] = Field(default_factory=list)
-    timeline: list[TimelineEntry] = Field(default_factory=list)
+    events: list[FaceEvent] = Field(default_factory=list, fail_fast=True)
+    timeline: list[TimelineEntry] = Field(default_factory=list, fail_fast=True)
     expressions: Expressions | None = None

@@ -19,6 +19,9 @@ HEARTBEAT_SECONDS = 2.0
 MAX_RESULT_BYTES = 12 * 2**20
 """Leaves room for the rest of the job in MongoDB's 16 MiB document."""
 
+MAX_FILE_BYTES = 2 * 2**30
+"""Of one file that a step stores."""
+
 
 class StepMessage(Model):
     """One step, as published on the analyzer's queue."""

@@ -24,6 +24,7 @@ Flag = Literal[
     "mixed_languages",
     "language_mismatch",
     "other_voice",
+    "unsteady_camera",
 ]
 GapCause = Literal["missing", "frozen"]
 
@@ -82,8 +83,8 @@ class Result(Model):
     duration_seconds: Seconds | None = None
     observed_seconds: Seconds | None = None
     """The duration less the gaps. Ratios and pace are over this time."""
-    gaps: list[Gap] = Field(default_factory=list)
-    flags: list[Open[Flag]] = Field(default_factory=list)
-    withheld: list[str] = Field(default_factory=list)
+    gaps: list[Gap] = Field(default_factory=list, fail_fast=True)
+    flags: list[Open[Flag]] = Field(default_factory=list, fail_fast=True)
+    withheld: list[str] = Field(default_factory=list, fail_fast=True)
     """The measures and event types that were left out as unreliable."""
     provenance: Provenance = Field(default_factory=Provenance)

@@ -44,16 +44,16 @@ class SpeechResult(Result):
     language: str | None = None
     language_confidence: Ratio | None = None
     text: str = ""
-    segments: list[Segment] = Field(default_factory=list)
-    words: list[Word] = Field(default_factory=list)
+    segments: list[Segment] = Field(default_factory=list, fail_fast=True)
+    words: list[Word] = Field(default_factory=list, fail_fast=True)
     speaking_seconds: Seconds | None = None
     words_per_minute: Annotated[float, WORDS_PER_MINUTE] | None = None
     seconds_to_first_word: Seconds | None = None
-    pauses: list[Span] = Field(default_factory=list)
-    fillers: list[TextSpan] = Field(default_factory=list)
-    other_voices: list[Span] = Field(default_factory=list)
+    pauses: list[Span] = Field(default_factory=list, fail_fast=True)
+    fillers: list[TextSpan] = Field(default_factory=list, fail_fast=True)
+    other_voices: list[Span] = Field(default_factory=list, fail_fast=True)
     """Where someone other than the main speaker talks."""
-    terms: list[TextSpan] = Field(default_factory=list)
+    terms: list[TextSpan] = Field(default_factory=list, fail_fast=True)
     """Each time that a term of the vocabulary was said."""
     pitch: Pitch | None = None
     loudness: Loudness | None = None

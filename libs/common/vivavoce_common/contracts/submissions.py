@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
-from vivavoce_common.contracts.base import Model, Request
+from vivavoce_common.contracts.base import Model, Request, added_later
 from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.fields import (
     Metadata,
@@ -55,7 +55,7 @@ class ConsentRequest(Request):
 
 class _Submission(Request):
     language: SpokenLanguage | None = None
-    vocabulary: Vocabulary | None = None
+    vocabulary: Vocabulary | None = added_later()
     expressions: bool = False
     metadata: Metadata = Field(default_factory=dict)
     callback_url: Url | None = None

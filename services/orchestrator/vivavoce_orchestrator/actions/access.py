@@ -63,4 +63,4 @@ async def bootstrap(ctx: Context, now: datetime) -> None:
             created_at=now,
         )
         if not await ctx.store.keys.insert(key) and not await ctx.store.keys.by_digest(digest):
-            await ctx.store.keys.update(key.id, lambda old: key.but(version=old.version))
+            await ctx.store.keys.update(key.id, lambda old: old.rotated(digest, now))

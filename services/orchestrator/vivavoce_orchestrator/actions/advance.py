@@ -13,6 +13,7 @@ from vivavoce_orchestrator.context import Context
 from vivavoce_orchestrator.domain.events import job_event
 from vivavoce_orchestrator.domain.interviews import Interview
 from vivavoce_orchestrator.domain.plan import Plan, plan
+from vivavoce_orchestrator.store.objects import MediaStoreError
 
 log = structlog.get_logger()
 
@@ -87,7 +88,9 @@ async def _follow_up(ctx: Context, interviews: Sequence[Interview]) -> bool:
         ctx.signals.changed(interview.id)
         try:
             await delete_media(ctx, interview.tenant_id, interview.discarded)
-        except OSError:  # It stays marked, and the other interviews need not wait for the store.
+        except (
+            MediaStoreError
+        ):  # It stays marked, and the other interviews need not wait for the store.
             log.exception("media.undeleted", interviewId=interview.id)
         else:
             done.append(interview)

@@ -2,15 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable
-from contextlib import suppress
+from collections.abc import Awaitable
 
 from vivavoce_common.contracts.operations import Dependency
 from vivavoce_orchestrator.actions import search
 from vivavoce_orchestrator.broker import BrokerError
 from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.records import new_id
 from vivavoce_orchestrator.store.database import StoreError
+from vivavoce_orchestrator.store.objects import MediaStoreError, try_writing
 
 PROBE_SECONDS = 5
 
@@ -30,7 +29,7 @@ async def probe_all(ctx: Context, *, writing: bool) -> list[Dependency]:
     probes: dict[str, Awaitable[str | None]] = {
         "mongodb": ctx.store.ping(),
         "rabbitmq": _ask_broker(ctx),
-        "mediaStore": _write_media(ctx) if writing else _read_media(ctx),
+        "mediaStore": try_writing(ctx.store.objects) if writing else ctx.store.objects.ping(),
     }
     if ctx.settings.search_url:
         probes["search"] = search.probe(ctx)
@@ -43,8 +42,10 @@ async def _probe(name: str, probe: Awaitable[str | None]) -> Dependency:
         cause = await asyncio.wait_for(probe, PROBE_SECONDS)
     except TimeoutError:
         cause = f"no answer in {PROBE_SECONDS} s"
+    except MediaStoreError as error:
+        cause = str(error)
     except (OSError, StoreError) as error:
-        cause = getattr(error, "strerror", None) or type(error).__name__
+        cause = type(error).__name__
     latency = round(1000 * (time.monotonic() - began), 1)
     if cause is None:
         return Dependency(name=name, status="up", latency_ms=latency)
@@ -61,19 +62,3 @@ async def _ask_broker(ctx: Context) -> str | None:
     except BrokerError as error:
         return str(error)
     return None
-
-
-async def _read_media(ctx: Context) -> None:
-    with suppress(FileNotFoundError):  # The answer of a store that works.
-        await ctx.store.objects.read(new_id("probe"), 0, 1)
-
-
-async def _write_media(ctx: Context) -> None:
-    async def content() -> AsyncIterator[bytes]:
-        yield b"probe"
-
-    key = new_id("probe")
-    try:
-        await ctx.store.objects.put(key, content())
-    finally:
-        await ctx.store.objects.delete(key)

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from vivavoce_common.contracts.base import JsonObject
 from vivavoce_common.contracts.emails import EmailRequest
-from vivavoce_orchestrator.actions.jobs import submit_jobs
+from vivavoce_orchestrator.actions.jobs import admit, submit_jobs
 from vivavoce_orchestrator.actions.links import review_path
 from vivavoce_orchestrator.actions.read import find_interview
 from vivavoce_orchestrator.context import Context
@@ -13,6 +13,7 @@ from vivavoce_orchestrator.domain import idempotency
 from vivavoce_orchestrator.domain.emails import EMAIL, LINK_LIFETIME, Email, Letter, email_jobs
 from vivavoce_orchestrator.domain.jobs import Job
 from vivavoce_orchestrator.domain.records import derived_id
+from vivavoce_orchestrator.domain.refusals import RefusalError
 from vivavoce_orchestrator.domain.tenants import Tenant
 from vivavoce_orchestrator.mail.rendering import render
 
@@ -35,7 +36,6 @@ async def submit_email(
         expires_at=max(now, request.start_at or now) + timedelta(days=ctx.settings.history_days),
         request=text,
     )
-    await ctx.store.letters.insert(letter)
     jobs = email_jobs(
         first_id,
         tenant.id,
@@ -46,7 +46,13 @@ async def submit_email(
         priority=request.priority,
         interview_id=request.interview_id,
     )
-    return await submit_jobs(ctx, tenant, jobs, letter.id)
+    await admit(ctx, tenant, jobs[0], letter.id)
+    await ctx.store.letters.insert(letter)
+    try:
+        return await submit_jobs(ctx, tenant, jobs, letter.id)
+    except RefusalError:  # Another body won the key meanwhile, or the interview was erased.
+        await ctx.store.letters.delete([letter.id])
+        raise
 
 
 async def about_interview(

@@ -24,17 +24,28 @@ async def enqueue(ctx: Context, jobs: Sequence[Job]) -> list[Job]:
     return created
 
 
+async def admit(ctx: Context, tenant: Tenant, first: Job, request: object) -> bool:
+    """Refuse a request that is over the plan or reuses a key, and say whether it is new.
+
+    Asking again for the same request does not count against the plan twice.
+    """
+    ctx.catalog.require(first.queue)
+    if earlier := await ctx.store.jobs.get(first.id):
+        idempotency.check_repeat(earlier.fingerprint, idempotency.fingerprint(request))
+        return False
+    await count_submission(ctx, tenant, first.id)
+    return True
+
+
 async def submit_jobs(
     ctx: Context, tenant: Tenant, jobs: Sequence[Job], request: object
 ) -> list[Job]:
     """Accept one request's jobs. Give the first its id with `idempotency.resource_id`, and derive
     the others' from that, so that repeating the request finds them, or finishes creating them.
     """
-    ctx.catalog.require(jobs[0].queue)
     fingerprint, trace = idempotency.fingerprint(request), current_traceparent()
     first, *others = (job.but(fingerprint=fingerprint, trace=trace) for job in jobs)
-    if not await ctx.store.jobs.get(first.id):
-        await count_submission(ctx, tenant, first.id)
+    if await admit(ctx, tenant, first, request):
         await enqueue(ctx, [first])
     idempotency.check_repeat((await find_job(ctx, tenant.id, first.id)).fingerprint, fingerprint)
     await enqueue(ctx, others)

@@ -34,7 +34,7 @@ async def create_link(
     await audit(ctx, caller, "review_link.created", interview.id, now)
     # A token holds whole seconds, and rounding down would make a link last less than was asked.
     expires_at = (now + lifetime + timedelta(microseconds=999_999)).replace(microsecond=0)
-    path = review_path(ctx, interview.id, caller.key.id, expires_at)
+    path = review_path(ctx, interview.id, caller.key.issuer, expires_at)
     return Link(url=ctx.settings.public_url + path, expires_at=expires_at)
 
 
@@ -42,9 +42,10 @@ async def open_review(ctx: Context, token: str, now: datetime) -> Review:
     interview_id, issuer = ctx.signer.verify_at(_PURPOSE, token, now).split(".")
     ctx.store.check_reachable()
     interview = await find_interview(ctx, None, interview_id)
-    if (key := await ctx.store.keys.get(issuer)) and key.revoked_at:
+    issuer_id = issuer.partition("~")[0]
+    if (key := await ctx.store.keys.get(issuer_id)) and (key.revoked_at or key.issuer != issuer):
         raise GoneError("link_expired", "The key that made this link was revoked.")
-    return Review(interview, issuer)
+    return Review(interview, issuer_id)
 
 
 async def view(ctx: Context, review: Review, now: datetime) -> dict[str, str]:

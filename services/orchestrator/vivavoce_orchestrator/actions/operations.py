@@ -49,7 +49,9 @@ def stuck_among(ctx: Context, active: Collection[Job], now: datetime) -> int:
 
 
 def queue_stats(name: str, counts: Counts, paused: bool) -> QueueStats:
-    by_status = {status: counts.with_status(status) for status in set(STATUS.values())}
+    by_status: dict[str, int] = {
+        status: counts.with_status(status) for status in set(STATUS.values())
+    }
     return QueueStats.picked_from({"queue": name, "paused": paused, **by_status})
 
 
@@ -137,7 +139,9 @@ async def _page(
 
 async def _listed(ctx: Context, caller: Caller, jobs: Sequence[Job]) -> list[ListedJob]:
     """Without the jobs that an erasure has yet to sweep away."""
-    found = await ctx.store.interviews.get_many({j.interview_id for j in jobs if j.interview_id})
+    found = await ctx.store.interviews.get_readable(
+        {j.interview_id for j in jobs if j.interview_id}
+    )
     listed = []
     for job in jobs:
         interview = found.get(job.interview_id or "")

@@ -1,6 +1,7 @@
 """Find interviews and jobs, and show them as the API does."""
 
 import time
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
@@ -72,7 +73,9 @@ async def show_accepted(ctx: Context, accepted: Accepted, now: datetime) -> Inte
 async def show_without_results(
     ctx: Context, interviews: Sequence[Interview], now: datetime
 ) -> list[InterviewResource]:
-    steps = await ctx.store.jobs.steps([interview.id for interview in interviews])
+    steps: defaultdict[str | None, list[Job]] = defaultdict(list)
+    for job in await ctx.store.jobs.steps_to_list([interview.id for interview in interviews]):
+        steps[job.interview_id].append(job)
     return [await _resource(ctx, each, steps[each.id], {}, now) for each in interviews]
 
 

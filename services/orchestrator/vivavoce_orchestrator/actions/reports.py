@@ -1,6 +1,6 @@
 """Ask for a report, hand it out, and delete it."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -66,6 +66,13 @@ async def find_report(ctx: Context, report_id: str, now: datetime) -> Report:
     if report is None or report.expires_at <= now:
         raise NotFoundError("report")
     return report
+
+
+async def read_file(ctx: Context, report: Report) -> AsyncIterator[bytes]:
+    try:
+        return await ctx.store.objects.read(report.key, 0, report.size)
+    except FileNotFoundError:
+        raise NotFoundError("report") from None
 
 
 async def delete_report(ctx: Context, tenant_id: str, report_id: str) -> int:

@@ -5,6 +5,7 @@ or retaken is found, however far an index lags.
 """
 
 from collections.abc import Collection, Sequence
+from operator import attrgetter
 
 import structlog
 
@@ -22,9 +23,9 @@ async def search(ctx: Context, tenant_id: str, query: str, limit: int) -> list[S
     """The newest interviews first."""
     wanted = query_terms(query)
     proposed = await _propose(ctx, tenant_id, wanted, limit) if wanted else []
-    interviews = await ctx.store.interviews.get_many(proposed)
+    interviews = await ctx.store.interviews.get_readable(proposed)
     hits: list[SearchHit] = []
-    for interview in (interviews[each] for each in proposed if each in interviews):
+    for interview in sorted(interviews.values(), key=attrgetter("created_at", "id"), reverse=True):
         if len(hits) >= limit:
             break
         speech = await speech_of(ctx, [interview] if interview.tenant_id == tenant_id else [])
@@ -68,7 +69,14 @@ async def probe(ctx: Context) -> str | None:
 async def _propose(ctx: Context, tenant_id: str, wanted: Sequence[str], limit: int) -> list[str]:
     if ctx.store.search_server:
         try:
-            return await ctx.store.search_server.matching(tenant_id, wanted, limit)
+            # The server pools an interview's answers, and a hit needs all the terms in one.
+            proposed: list[str] = []
+            async for page in ctx.store.search_server.matching(tenant_id, wanted):
+                in_one_answer = await ctx.store.transcripts.matching_among(page, wanted)
+                proposed += [each for each in page if each in in_one_answer]
+                if len(proposed) >= limit:
+                    break
+            return proposed[:limit]
         except SearchServerError as error:
             log.warning("search.answered_from_mongodb", error=str(error))
     return await ctx.store.transcripts.matching(tenant_id, wanted, limit)

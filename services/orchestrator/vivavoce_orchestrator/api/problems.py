@@ -19,6 +19,7 @@ from vivavoce_orchestrator.domain.refusals import (
     describe_faults,
 )
 from vivavoce_orchestrator.store.database import StoreError
+from vivavoce_orchestrator.store.objects import MediaStoreError
 
 log = structlog.get_logger()
 
@@ -27,7 +28,7 @@ RETRY_SECONDS = 2
 
 
 def answer_errors_as_problems(app: FastAPI) -> None:
-    known = (RefusalError, RequestValidationError, HTTPException, StoreError, OSError)
+    known = (RefusalError, RequestValidationError, HTTPException, StoreError, MediaStoreError)
     for kind in (*known, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _answer)
 
@@ -45,8 +46,8 @@ def as_refusal(error: Exception) -> RefusalError | None:
         log.warning("request.store_down", error=type(error).__name__)
         detail = "MongoDB is unavailable. Repeat the request, with the same Idempotency-Key."
         return UnavailableError("database_unavailable", detail, RETRY_SECONDS)
-    if isinstance(error, OSError):
-        log.error("request.media_store_failed", error=error.strerror or type(error).__name__)
+    if isinstance(error, MediaStoreError):
+        log.error("request.media_store_failed", error=str(error))
         detail = "The media store is full or unreachable. Check VIVAVOCE_MEDIA_STORE."
         return UnavailableError("media_store_unavailable", detail, RETRY_SECONDS)
     return None

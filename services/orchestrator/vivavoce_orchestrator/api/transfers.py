@@ -15,15 +15,26 @@ from vivavoce_orchestrator.context import Context
 from vivavoce_orchestrator.domain.refusals import InvalidError, NotFoundError
 
 _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
+_RANGE_FROM_START = re.compile(r"bytes[ =]0-(\d{1,18})/(\d{1,18})", re.IGNORECASE)
 _MAX_PART_HEADER_BYTES = 8192
 
 
 def uploaded_file(request: Request) -> AsyncIterator[bytes]:
     """The raw body, or the part of a multipart one that is named `file`."""
+    _refuse_fragment(request.headers.get("Content-Range"))
     kind, options = parse_options_header(request.headers.get("Content-Type"))
     if kind.lower() != b"multipart/form-data":
         return request.stream()
     return _FilePart(options.get(b"boundary", b"")).chunks(request.stream())
+
+
+def _refuse_fragment(content_range: str | None) -> None:
+    if content_range is None:
+        return
+    whole = _RANGE_FROM_START.fullmatch(content_range.strip())
+    if not whole or int(whole[1]) + 1 != int(whole[2]):
+        detail = "Content-Range: this is a part of a file. Send the whole file in one request."
+        raise InvalidError("partial_upload", detail)
 
 
 class _FilePart:

@@ -5,13 +5,9 @@ The key decides the resource's id, so racing requests collide on the one insert 
 
 from typing import Any
 
-from pydantic import BaseModel
-
 from vivavoce_orchestrator.domain import exact_json
 from vivavoce_orchestrator.domain.records import derived_id, new_id
 from vivavoce_orchestrator.domain.refusals import ConflictError
-
-_ADDED_FIELDS = {"vocabulary"}
 
 
 def resource_id(kind: str, tenant_id: str, key: str | None) -> str:
@@ -19,12 +15,6 @@ def resource_id(kind: str, tenant_id: str, key: str | None) -> str:
 
 
 def fingerprint(request: Any) -> str:
-    """A digest of the request. Fields added since format 1 count only where they are given, so a
-    request that is repeated across an upgrade keeps its fingerprint.
-    """
-    if isinstance(request, BaseModel):
-        fields = request.model_dump().items()
-        request = {name: value for name, value in fields if value or name not in _ADDED_FIELDS}
     return derived_id("body", exact_json.canonical(request))
 
 

@@ -70,6 +70,28 @@ class Key(Record):
     digest: str
     created_at: datetime
     revoked_at: datetime | None = None
+    rotations: int = 0
+    """How often its secret has changed, which only the bootstrap key's does."""
+    revoked_digests: tuple[str, ...] = ()
+    """Its earlier secrets that were revoked. Setting one of them again does not revive it."""
+
+    @property
+    def issuer(self) -> str:
+        """Names this key with its present secret, in the links that it makes."""
+        return f"{self.id}~{self.rotations}" if self.rotations else self.id
+
+    def rotated(self, digest: str, now: datetime) -> "Key":
+        """The key with another secret. What the one before made stops working."""
+        if digest == self.digest:
+            return self
+        revoked = {*self.revoked_digests, *([self.digest] if self.revoked_at else [])}
+        return self.but(
+            digest=digest,
+            created_at=now,
+            revoked_at=now if digest in revoked else None,
+            rotations=self.rotations + 1,
+            revoked_digests=tuple(sorted(revoked)),
+        )
 
     def may_act_as(self, role: Role) -> bool:
         roles = get_args(Role)

@@ -12,6 +12,7 @@ from vivavoce_orchestrator.domain.emails import Email
 from vivavoce_orchestrator.domain.jobs import Job
 from vivavoce_orchestrator.domain.queues import Queue
 from vivavoce_orchestrator.mail import smtp
+from vivavoce_orchestrator.mail.addresses import parse_address
 from vivavoce_orchestrator.mail.messages import File, compose
 from vivavoce_orchestrator.mail.rendering import Content, render
 
@@ -29,10 +30,12 @@ async def handle(ctx: Context, job: Job) -> dict[str, str]:
     content, files = (
         await _letter(ctx, job, email) if email.letter_id else await _notice(ctx, job, email)
     )
-    message = await asyncio.to_thread(
-        compose, job, ctx.settings.mail_from, email.to, content, files
-    )
-    await smtp.send(ctx.settings.smtp_url.get_secret_value(), message, email.to)
+    try:
+        sender, to = parse_address(ctx.settings.mail_from), parse_address(email.to)
+    except ValueError as error:
+        raise JobError("invalid_address", f"to: {error}.") from None
+    message = await asyncio.to_thread(compose, job, sender, to, content, files)
+    await smtp.send(ctx.settings.smtp_url.get_secret_value(), message, sender, to)
     return {"to": email.to, "messageId": str(message["Message-ID"])}
 
 
@@ -55,7 +58,7 @@ async def _notice(ctx: Context, job: Job, email: Email) -> tuple[Content, list[F
     variables = {"filename": report.filename, "link": reports.link(ctx, report, report.expires_at)}
     files = []
     if report.size <= MAX_ATTACHED_REPORT_BYTES:
-        chunks = await ctx.store.objects.read(report.key, 0, report.size)
+        chunks = await reports.read_file(ctx, report)
         files = [File(report.filename, b"".join([c async for c in chunks]), report.content_type)]
     return await _fill(ctx, job, email.but(variables=variables)), files
 

@@ -7,7 +7,7 @@ from vivavoce_orchestrator.context import Context
 from vivavoce_orchestrator.domain import digest, exact_json
 from vivavoce_orchestrator.domain.jobs import Job
 from vivavoce_orchestrator.domain.queues import Queue
-from vivavoce_orchestrator.language_model import complete
+from vivavoce_orchestrator.language_model import CUT_OFF, complete
 
 QUEUE = Queue(concurrency=2, timeout_seconds=600)
 
@@ -16,7 +16,7 @@ async def handle(ctx: Context, job: Job) -> PromptResult | Digest:
     if job.step:
         return await _digest(ctx, exact_json.decode(job.payload)["needs"]["speech"])
     request = PromptRequest.model_validate_json(job.payload)
-    return await complete(
+    reply = await complete(
         ctx.settings,
         await _transcripts(ctx, job.interview_id) if job.interview_id else None,
         request.prompt,
@@ -24,15 +24,27 @@ async def handle(ctx: Context, job: Job) -> PromptResult | Digest:
         max_tokens=request.max_tokens,
         temperature=request.temperature,
     )
+    if reply.finish_reason == CUT_OFF and not reply.text:
+        raise JobError(
+            "model_cut_off", "The model ran out of tokens before it answered. Raise maxTokens."
+        )
+    return reply
 
 
 async def _digest(ctx: Context, speech_step: str) -> Digest:
     speech = (await _speech(ctx, [speech_step])).get(speech_step)
     if speech is None or not speech.text:
         return Digest()
-    reply = await complete(
-        ctx.settings, digest.INSTRUCTIONS, speech.text, max_tokens=digest.MAX_TOKENS, temperature=0
-    )
+    for limit in digest.TOKEN_LIMITS:
+        reply = await complete(
+            ctx.settings, digest.INSTRUCTIONS, speech.text, max_tokens=limit, temperature=0
+        )
+        if reply.finish_reason != CUT_OFF:
+            break
+    else:
+        raise JobError("model_cut_off", f"The model did not finish within {limit:,} tokens.")
+    if not reply.text.strip():
+        raise JobError("model_refused", "The model's reply was empty.")
     checked = digest.check(reply.text, speech.words)
     return checked.model_copy(update={"model": reply.model, "usage": reply.usage})
 

@@ -78,5 +78,9 @@ async def _rows(ctx: Context, report: Report, order: Order) -> AsyncIterator[Seq
     async for ids in source.interview_ids(order):
         # Recorded before they are read: an erasure then finds the report, or we see its tombstone.
         await ctx.store.report_contents.add(report, ids)
-        found = await ctx.store.interviews.get_many(ids)
-        yield [interview_row(found[each]) for each in ids if not found[each].erasure_id]
+        found = await ctx.store.interviews.get_readable(ids)
+        yield [
+            interview_row(found[each])
+            for each in ids
+            if each in found and not found[each].erasure_id
+        ]

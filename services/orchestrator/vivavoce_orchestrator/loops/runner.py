@@ -23,6 +23,7 @@ from vivavoce_orchestrator.domain.refusals import RefusalError
 from vivavoce_orchestrator.domain.turns import Hold
 from vivavoce_orchestrator.loops.dispatcher import Capacity
 from vivavoce_orchestrator.store.database import StoreError
+from vivavoce_orchestrator.store.objects import MediaStoreError
 
 log = structlog.get_logger()
 
@@ -113,10 +114,11 @@ class Runner:
             if deadline.expired():
                 return JobError.of(lifecycle.timed_out(queue))
             log.exception("job.crashed", **job.ids)
-            # Handlers name the failures of other servers themselves.
-            if isinstance(error, OSError):
+            if isinstance(error, MediaStoreError):
                 return JobError.of(lifecycle.interrupted("The media store"))
-            return JobError("internal_error", f"It raised {type(error).__name__}.", retryable=True)
+            # The system's own words, such as of a full temporary folder, hold no caller's text.
+            cause = getattr(error, "strerror", None) or type(error).__name__
+            return JobError("internal_error", f"The orchestrator met: {cause}.", retryable=True)
         return None if result is None else exact_json.encode(result)
 
     @_until_stored

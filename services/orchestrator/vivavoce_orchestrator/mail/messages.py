@@ -2,9 +2,10 @@
 
 import mimetypes
 from collections.abc import Iterable
+from email.headerregistry import Address
 from email.message import EmailMessage
 from email.policy import SMTP
-from email.utils import format_datetime, parseaddr
+from email.utils import format_datetime
 from typing import NamedTuple
 
 from vivavoce_orchestrator.domain.jobs import Job
@@ -20,14 +21,14 @@ class File(NamedTuple):
 
 
 def compose(
-    job: Job, sender: str, to: str, content: Content, files: Iterable[File]
+    job: Job, sender: Address, to: Address, content: Content, files: Iterable[File]
 ) -> EmailMessage:
     """Every attempt of a job has the same Message-ID, by which a receiver can drop a repeat."""
     message = EmailMessage(SMTP.clone(cte_type="7bit"))
     message["From"], message["To"] = sender, to
     message["Subject"] = " ".join(content.subject.split())
     message["Date"] = format_datetime(job.created_at)
-    message["Message-ID"] = f"<{job.id}@{parseaddr(sender)[1].rpartition('@')[2]}>"
+    message["Message-ID"] = f"<{job.id}@{sender.domain}>"
     message["Auto-Submitted"] = "auto-generated"
     if content.text:
         message.set_content(content.text)

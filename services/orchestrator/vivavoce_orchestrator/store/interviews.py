@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import ClassVar
 
-from pymongo import IndexModel
+from pymongo import IndexModel, ReplaceOne, UpdateOne
 
 from vivavoce_orchestrator.domain.interviews import Interview
 from vivavoce_orchestrator.store.database import Document
 from vivavoce_orchestrator.store.marks import MARKED_INDEX, MarkedRecords
-from vivavoce_orchestrator.store.records import NEWEST_FIRST, Slice
+from vivavoce_orchestrator.store.records import NEWEST_FIRST, Change, Slice
 
 
 class Interviews(MarkedRecords[Interview]):
@@ -53,3 +53,13 @@ class Interviews(MarkedRecords[Interview]):
     async def any_uses(self, media_ids: Sequence[str], besides: str) -> bool:
         where = {"media_ids": {"$in": list(media_ids), "$gte": ""}, "_id": {"$ne": besides}}
         return await self._collection.find_one(where, ["_id"]) is not None
+
+    def _guarded(
+        self, change: Change[Interview], signature: str
+    ) -> UpdateOne | ReplaceOne[Document]:
+        """A tombstone replaces the whole document, so a newer release's fields are erased too."""
+        record = change.record
+        if not record.erasure_id:
+            return super()._guarded(change, signature)
+        document = self._dump(record) | {"version": record.version + 1, "write": signature}
+        return ReplaceOne({"_id": record.id, "version": record.version}, document)

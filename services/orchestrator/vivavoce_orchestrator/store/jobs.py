@@ -100,6 +100,12 @@ class Jobs(TalliedJobs):
             steps[document["interview_id"]].append(self._load(document))
         return steps
 
+    async def steps_to_list(self, interview_ids: Collection[str]) -> list[Job]:
+        """Those of their steps that can be read."""
+        return await self._list(
+            {"interview_id": {"$in": list(interview_ids)}, "step": {"$ne": None}}
+        )
+
     async def results(self, ids: Collection[str]) -> dict[str, str]:
         """The JSON text of each of these jobs that has a result."""
         if not ids:

@@ -28,14 +28,14 @@ class Listing(TalliedJobs):
     ) -> list[Job]:
         """Newest first."""
         where = {"state": {"$in": list(states)}, **in_lines(selection)}
-        return await self._find(where, sort=NEWEST_FIRST, skip=skip, limit=limit)
+        return await self._list(where, sort=NEWEST_FIRST, skip=skip, limit=limit)
 
     async def finished(
         self, selection: Selection, states: Collection[State], skip: int, limit: int
     ) -> list[Job]:
         """The last to finish first."""
         where = finished_in(Stretch(BEGINNING, END), states) | in_lines(selection)
-        return await self._find(where, sort=[("finished_at", -1)], skip=skip, limit=limit)
+        return await self._list(where, sort=[("finished_at", -1)], skip=skip, limit=limit)
 
     async def named(
         self,
@@ -67,7 +67,7 @@ class Listing(TalliedJobs):
             and not job["hidden"]
             and selection.holds(Line.parse(job["line"]))
         ]
-        page = await self._find({"_id": {"$in": ids[skip : skip + limit]}}, sort=NEWEST_FIRST)
+        page = await self._list({"_id": {"$in": ids[skip : skip + limit]}}, sort=NEWEST_FIRST)
         return page, len(ids)
 
     def dead_letters(

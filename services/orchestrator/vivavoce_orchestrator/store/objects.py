@@ -4,14 +4,21 @@ import asyncio
 import os
 import secrets
 import shutil
-from collections.abc import AsyncIterable, AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
 CHUNK_BYTES = 2**20
 
 
+class MediaStoreError(OSError):
+    """The media store is full, unreachable or refusing. Its text is the cause."""
+
+
 class Objects(Protocol):
+    """Each method raises MediaStoreError where the store fails."""
+
     async def put(self, key: str, chunks: AsyncIterable[bytes]) -> None:
         """The object appears whole or not at all, and is durable on return."""
 
@@ -20,6 +27,28 @@ class Objects(Protocol):
 
     async def delete(self, key: str) -> None:
         """Remove the object and any unfinished write of it. It need not exist."""
+
+    async def ping(self) -> None:
+        """Check that the store answers, as cheaply as it allows."""
+
+
+async def try_writing(objects: Objects) -> None:
+    """Store a few bytes, read them and delete them. This also finds a full disk."""
+
+    async def content() -> AsyncIterator[bytes]:
+        yield b"probe"
+
+    key = probe_key()
+    try:
+        await objects.put(key, content())
+        async for _ in await objects.read(key, 0, 1):
+            pass
+    finally:
+        await objects.delete(key)
+
+
+def probe_key() -> str:
+    return f"probe_{secrets.token_hex(12)}"
 
 
 def open_objects(location: str) -> Objects:
@@ -42,20 +71,31 @@ class Folder:
 
     async def put(self, key: str, chunks: AsyncIterable[bytes]) -> None:
         part = self._root / key / f"{secrets.token_hex(8)}.part"
-        part.parent.mkdir(parents=True, exist_ok=True)
+        with _as_store_error():
+            part.parent.mkdir(parents=True, exist_ok=True)
+            file = part.open("wb")
         try:
-            with part.open("wb") as file:
-                async for chunk in chunks:
+            async for chunk in chunks:  # A failure of the source is not the store's.
+                with _as_store_error():
                     await asyncio.to_thread(file.write, chunk)
+            with _as_store_error():
                 await asyncio.to_thread(self._commit, file, part)
         finally:
-            part.unlink(missing_ok=True)
+            with _as_store_error():
+                part.unlink(missing_ok=True)
+                file.close()
 
     async def read(self, key: str, start: int, end: int) -> AsyncIterator[bytes]:
-        return file_chunks(self._root / key / "data", start, end)
+        with _as_store_error(but=FileNotFoundError):
+            return file_chunks(self._root / key / "data", start, end)
 
     async def delete(self, key: str) -> None:
-        await asyncio.to_thread(_remove, self._root / key)
+        with _as_store_error():
+            await asyncio.to_thread(_remove, self._root / key)
+
+    async def ping(self) -> None:
+        with _as_store_error():
+            await asyncio.to_thread(os.stat, f"{self._root}{os.sep}")
 
     def _commit(self, file: BinaryIO, part: Path) -> None:
         file.flush()
@@ -79,6 +119,16 @@ async def _chunks(file: BinaryIO, start: int, end: int) -> AsyncIterator[bytes]:
         file.seek(start)
         for offset in range(start, end, CHUNK_BYTES):
             yield await asyncio.to_thread(file.read, min(CHUNK_BYTES, end - offset))
+
+
+@contextmanager
+def _as_store_error(but: type[OSError] = MediaStoreError) -> Iterator[None]:
+    try:
+        yield
+    except but:
+        raise
+    except OSError as error:
+        raise MediaStoreError(error.strerror or type(error).__name__) from error
 
 
 def _remove(folder: Path) -> None:

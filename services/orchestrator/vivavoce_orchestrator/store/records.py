@@ -6,13 +6,17 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any, ClassVar, Generic, TypeVar
 
-from pymongo import DESCENDING, IndexModel, UpdateOne
+import structlog
+from pydantic import ValidationError
+from pymongo import DESCENDING, IndexModel, ReplaceOne, UpdateOne
 from pymongo.errors import BulkWriteError
 
 from vivavoce_orchestrator.domain.records import Record
 from vivavoce_orchestrator.domain.refusals import InvalidError
 from vivavoce_orchestrator.store.batching import Batcher
 from vivavoce_orchestrator.store.database import Database, Document
+
+log = structlog.get_logger()
 
 R = TypeVar("R", bound=Record)
 
@@ -69,6 +73,11 @@ class Records(Table, Generic[R]):
 
     async def get_many(self, ids: Collection[str]) -> dict[str, R]:
         records = await self._find({"_id": {"$in": list(ids)}}) if ids else []
+        return {record.id: record for record in records}
+
+    async def get_readable(self, ids: Collection[str]) -> dict[str, R]:
+        """Like `get_many`, for a list: a document that cannot be read is left out."""
+        records = await self._list({"_id": {"$in": list(ids)}}) if ids else []
         return {record.id: record for record in records}
 
     async def insert_each(self, records: Sequence[R]) -> list[bool]:
@@ -128,7 +137,7 @@ class Records(Table, Generic[R]):
             for change, signature in zip(changes, signatures, strict=True)
         ]
 
-    def _guarded(self, change: Change[R], signature: str) -> UpdateOne:
+    def _guarded(self, change: Change[R], signature: str) -> UpdateOne | ReplaceOne[Document]:
         record = change.record
         fields = self._changed_fields(record)
         fields |= {"version": record.version + 1, "write": signature, **(change.attachments or {})}
@@ -153,7 +162,21 @@ class Records(Table, Generic[R]):
         found = self._collection.find(where, self.unread, sort=NEWEST_FIRST, limit=limit + 1)
         documents = await found.to_list(None)
         next_cursor = _cursor(documents[limit - 1]) if len(documents) > limit else None
-        return Slice([self._load(document) for document in documents[:limit]], next_cursor)
+        return Slice(self._readable(documents[:limit]), next_cursor)
+
+    async def _list(self, where: Document, **options: Any) -> list[R]:
+        """Like `_find`, for showing: a document that cannot be read is left out."""
+        found = self._collection.find(where, self.unread, batch_size=10_000, **options)
+        return self._readable(await found.to_list(None))
+
+    def _readable(self, documents: Iterable[Document]) -> list[R]:
+        records = []
+        for document in documents:
+            try:
+                records.append(self._load(document))
+            except ValidationError:
+                log.error("record.unreadable", collection=self.name, id=document["_id"])
+        return records
 
     async def _delete(self, where: Document) -> int:
         return (await self._collection.delete_many(where)).deleted_count

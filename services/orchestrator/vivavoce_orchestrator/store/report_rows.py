@@ -5,6 +5,7 @@ from typing import Any
 
 import pymongo
 
+from vivavoce_common.contracts.results import SECONDS
 from vivavoce_orchestrator.domain.jobs import FINISHED, State
 from vivavoce_orchestrator.domain.reports import Order, Row
 from vivavoce_orchestrator.store.database import Collection, Database, Document, aggregate
@@ -14,6 +15,17 @@ from vivavoce_orchestrator.store.jobs import Jobs
 BATCH = 1000
 TOTALS_SECONDS = 300
 """Totals read every record of their period."""
+
+
+_POSSIBLE_DURATIONS = {
+    "$filter": {
+        "input": "$videos.measures.duration_seconds",
+        "cond": {
+            "$and": [{"$gte": ["$$this", SECONDS.lowest]}, {"$lte": ["$$this", SECONDS.highest]}]
+        },
+    }
+}
+"""Format 1 stored durations unchecked."""
 
 
 class ReportRows:
@@ -34,7 +46,7 @@ class ReportRows:
             "interviews": {"$sum": 1},
             "completedInterviews": _count({"$eq": ["$status", "completed"]}),
             "videos": {"$sum": {"$size": "$videos"}},
-            "mediaSeconds": {"$sum": {"$sum": "$videos.measures.duration_seconds"}},
+            "mediaSeconds": {"$sum": {"$sum": _POSSIBLE_DURATIONS}},
         }
         where = {**_covered(order), "erasure_id": None}
         return await _group(self._interviews, where, "tenantId", "$tenant_id", totals)

@@ -1,13 +1,16 @@
 """The media store in an S3 bucket. obstore reads the standard `AWS_*` variables."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterable, AsyncIterator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any, Self
 
-from obstore.exceptions import BaseError
+from obstore.exceptions import BaseError, PermissionDeniedError
 from obstore.store import S3Store
+
+from vivavoce_orchestrator.store.objects import MediaStoreError, probe_key, try_writing
 
 PART_BYTES = 5 * 2**20
 """S3's least. An upload holds two: one on its way, and the next."""
@@ -18,11 +21,21 @@ RETRY_FOR = timedelta(seconds=15)
 """obstore would go on for three minutes, while a caller waits for a 503."""
 
 
+_ERROR_CODE = re.compile(r"<Code>(\w+)</Code>")
+
+
+class _DeniedError(MediaStoreError):
+    """S3 answered 403."""
+
+
 class Bucket:
     def __init__(self, url: str) -> None:
         try:
             self._store = S3Store.from_url(
-                url, retry_config={"max_retries": RETRIES, "retry_timeout": RETRY_FOR}
+                url,
+                # Objects go one at a time anyway, and some S3 stores have no bulk delete.
+                disable_bulk_delete=True,
+                retry_config={"max_retries": RETRIES, "retry_timeout": RETRY_FOR},
             )
         except BaseError as error:
             raise ValueError(f"VIVAVOCE_MEDIA_STORE: {str(error).splitlines()[0]}") from None
@@ -50,15 +63,28 @@ class Bucket:
 
     async def delete(self, key: str) -> None:
         """The parts of a write whose process was killed are left to the bucket's lifecycle rule."""
-        with _as_os_error():
+        with suppress(FileNotFoundError), _as_store_error():  # Some stores answer 404 to this.
             await self._store.delete_async(key)
 
+    async def ping(self) -> None:
+        """Ask for an object that does not exist.
+
+        S3 answers 403 for that to a key that may not list the bucket, as it does to a wrong key.
+        Only a write tells the two apart.
+        """
+        try:
+            await self._piece(probe_key(), 0, 1)
+        except FileNotFoundError:
+            pass
+        except _DeniedError:
+            await try_writing(self)
+
     async def _upload(self, key: str, source: "_Source") -> None:
-        with _as_os_error():
+        with _as_store_error():
             await self._store.put_async(key, source, chunk_size=PART_BYTES, max_concurrency=1)
 
     async def _piece(self, key: str, start: int, end: int) -> bytes:
-        with _as_os_error():
+        with _as_store_error():
             last = min(start + READ_BYTES, end)
             return bytes(await self._store.get_range_async(key, start=start, end=last))
 
@@ -109,8 +135,12 @@ class _Source:
 
 
 @contextmanager
-def _as_os_error() -> Iterator[None]:
+def _as_store_error() -> Iterator[None]:
     try:
         yield
-    except BaseError as error:
-        raise OSError(f"The media store failed: {type(error).__name__}") from error
+    except (BaseError, FileNotFoundError) as error:
+        code = match[1] if (match := _ERROR_CODE.search(str(error))) else type(error).__name__
+        if isinstance(error, FileNotFoundError) and code != "NoSuchBucket":
+            raise
+        kind = _DeniedError if isinstance(error, PermissionDeniedError) else MediaStoreError
+        raise kind(f"S3 failed with {code}") from error

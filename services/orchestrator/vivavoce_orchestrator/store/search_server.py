@@ -5,7 +5,7 @@ write to both.
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import suppress
 from http import HTTPStatus
 from typing import Any, NamedTuple
@@ -16,9 +16,10 @@ from vivavoce_orchestrator.domain.search import is_stem
 from vivavoce_orchestrator.store.database import Document
 
 TIMEOUT = httpx.Timeout(30, connect=3)
+PAGE_INTERVIEWS = 500
+_QUICK_REFRESH = {"refresh_interval": "500ms"}
 _KEYWORD = {"type": "keyword"}
 _DEFINITION = {
-    "settings": {"refresh_interval": "500ms"},
     "mappings": {
         "dynamic": False,
         "properties": {
@@ -49,13 +50,19 @@ class SearchServer:
         self._http = httpx.AsyncClient(base_url=url, timeout=TIMEOUT)
         self._alias, self._next = alias, f"{alias}-next"
 
-    async def matching(self, tenant_id: str, wanted: Sequence[str], limit: int) -> list[str]:
-        """The interviews that hold all the terms, newest first."""
+    async def matching(self, tenant_id: str, wanted: Sequence[str]) -> AsyncIterator[list[str]]:
+        """Pages of the interviews whose answers together hold all the terms, newest first."""
         tests = [{"prefix" if is_stem(term) else "term": {"terms": term}} for term in wanted]
         query = {"bool": {"filter": [{"term": {"tenantId": tenant_id}}, *tests]}}
-        body = {"query": query, "sort": {"createdAt": "desc"}, "size": limit, "_source": False}
-        found = await self._call("POST", f"/{self._alias}/_search", json=body, timeout=3)
-        return [hit["_id"] for hit in found["hits"]["hits"]]
+        order = [{"createdAt": "desc"}, "_doc"]
+        body = {"query": query, "sort": order, "size": PAGE_INTERVIEWS, "_source": False}
+        while True:
+            found = await self._call("POST", f"/{self._alias}/_search", json=body, timeout=3)
+            hits = found["hits"]["hits"]
+            yield [hit["_id"] for hit in hits]
+            if len(hits) < PAGE_INTERVIEWS:
+                return
+            body["search_after"] = hits[-1]["sort"]
 
     async def write(self, entries: Sequence[Entry]) -> dict[str, str]:
         """Gives the reason for each entry that was refused. An outdated one is just ignored."""
@@ -66,16 +73,15 @@ class SearchServer:
 
     async def create(self) -> None:
         """Make the first index. Of several replicas that try, one succeeds."""
-        definition = {**_DEFINITION, "aliases": {self._alias: {}}}
         try:
-            await self._call("PUT", f"/{self._alias}-first", json=definition)
+            await self._create_index(f"{self._alias}-first", aliases={self._alias: {}})
         except SearchServerError:
             await self._call("GET", f"/_alias/{self._alias}")
 
     async def begin_rebuild(self, suffix: str) -> str:
         """Make a new index that writers also write to, in place of any unfinished one."""
         index = f"{self._alias}-{suffix}"
-        await self._call("PUT", f"/{index}", json=_DEFINITION)
+        await self._create_index(index)
         await self._point(self._next, index)
         return index
 
@@ -91,6 +97,11 @@ class SearchServer:
 
     async def close(self) -> None:
         await self._http.aclose()
+
+    async def _create_index(self, index: str, **more: Document) -> None:
+        await self._call("PUT", f"/{index}", json={**_DEFINITION, **more})
+        with suppress(SearchServerError):  # Elastic Serverless allows nothing under 5 s.
+            await self._call("PUT", f"/{index}/_settings", json=_QUICK_REFRESH)
 
     async def _point(self, alias: str, index: str, *also: Document) -> None:
         """In one atomic step, give the alias to this index and delete the one that had it."""

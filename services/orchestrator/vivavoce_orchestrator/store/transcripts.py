@@ -1,9 +1,9 @@
 """The search index in MongoDB, and the interviews that it has still to take."""
 
-import re
 from collections.abc import AsyncIterator, Collection, Sequence
 from typing import ClassVar
 
+from bson import Regex
 from pymongo import DESCENDING, DeleteMany, IndexModel
 
 from vivavoce_orchestrator.domain.interviews import Interview
@@ -23,12 +23,16 @@ class Transcripts(Records[Transcript]):
 
     async def matching(self, tenant_id: str, wanted: Sequence[str], limit: int) -> list[str]:
         """The interviews with an answer that holds all the terms, newest first."""
-        tests = [re.compile(f"^{re.escape(term)}") if is_stem(term) else term for term in wanted]
-        where = {"tenant_id": tenant_id, "$and": [{"terms": test} for test in tests]}
+        where = {"tenant_id": tenant_id, **_holds_all(wanted)}
         found = self._collection.find(
             where, ["interview_id"], sort=[("created_at", DESCENDING)], limit=limit
         )
         return list(dict.fromkeys(each["interview_id"] for each in await found.to_list(None)))
+
+    async def matching_among(self, interview_ids: Sequence[str], wanted: Sequence[str]) -> set[str]:
+        """Those of the interviews with an answer that holds all the terms."""
+        where = {"interview_id": {"$in": list(interview_ids)}, **_holds_all(wanted)}
+        return set(await self._collection.distinct("interview_id", where))
 
     async def delete_replaced(self, interviews: Collection[Interview]) -> None:
         retaken = [
@@ -48,6 +52,12 @@ class Transcripts(Records[Transcript]):
             if interview_ids
             else 0
         )
+
+
+def _holds_all(wanted: Sequence[str]) -> Document:
+    # A term is letters and digits, so it needs no escaping. Python's own patterns carry the
+    # Unicode flag, with which MongoDB scans the whole index.
+    return {"$and": [{"terms": Regex(f"^{term}") if is_stem(term) else term} for term in wanted]}
 
 
 class Unindexed(MarkedRecords[Interview]):

@@ -28,6 +28,7 @@ from vivavoce_orchestrator.domain.refusals import (
     TooLargeError,
 )
 from vivavoce_orchestrator.domain.results import read_result
+from vivavoce_orchestrator.store.objects import MediaStoreError
 
 router = api_router("Analyzers", "/callback/{analyzer}-analysis")
 
@@ -90,7 +91,7 @@ async def get_video(request: Request) -> Response:
         raise ConflictError("step_taken", "Another worker has the step. Acknowledge its message.")
     try:
         return await serve_media(ctx, request, exact_json.decode(job.payload)["mediaId"])
-    except OSError:
+    except MediaStoreError:
         await attempts.fail(
             ctx, ticket, worker, lifecycle.interrupted("The media store"), clock.now()
         )

@@ -39,5 +39,5 @@ async def download_report(ctx: Ctx, token: str) -> Response:
         "Content-Length": str(report.size),
         "Cache-Control": "private, no-store",
     }
-    chunks = await ctx.store.objects.read(report.key, 0, report.size)
+    chunks = await reports.read_file(ctx, report)
     return StreamingResponse(chunks, headers=headers, media_type=report.content_type)

@@ -73,7 +73,9 @@ async def interview_page(ctx: Ctx, caller: Viewer, request: Request, interview_i
 async def open_review_page(ctx: Ctx, caller: Viewer, interview_id: str) -> Response:
     """The browser carries a fragment such as `#video=q1&t=12` over the redirect."""
     interview = await read.find_interview(ctx, caller.tenant.id, interview_id)
-    return go_to(links.review_path(ctx, interview.id, caller.key.id, clock.now() + SESSION_LIFE))
+    return go_to(
+        links.review_path(ctx, interview.id, caller.key.issuer, clock.now() + SESSION_LIFE)
+    )
 
 
 @router.post("/{interview_id}/share")

@@ -1,0 +1,86 @@
+"""What the built-in analyses may give as a result, and what bad stored data can break."""
+
+import json
+
+import pytest
+
+from tests.support.api import ok, problem
+from tests.support.reviews import face, speech
+from tests.support.waiting import until
+from tests.support.workers import Worker
+from vivavoce_orchestrator.domain.refusals import InvalidError
+from vivavoce_orchestrator.domain.results import read_result
+
+
+@pytest.mark.parametrize(
+    ("analysis", "result", "field"),
+    [
+        ("speech", speech(wordsPerMinute=1e308), "wordsPerMinute"),
+        ("speech", speech(durationSeconds=-1), "durationSeconds"),
+        ("speech", speech(measurable="yes"), "measurable"),
+        ("speech", speech(speakingSeconds="3"), "speakingSeconds"),
+        ("speech", speech(pauses=[{"start": 2, "end": 1}]), "pauses[0]"),
+        ("speech", speech(pitch={"medianHz": 0, "rangeSemitones": 1}), "pitch.medianHz"),
+        ("speech", speech(flags=["loud"]), "flags[0]"),
+        ("face", face(faceVisibleRatio=95), "faceVisibleRatio"),
+        ("face", face(maxFaces=2**70), "maxFaces"),
+        ("face", face(timeline=[{"time": 0, "yaw": 720}]), "timeline[0].yaw"),
+    ],
+)
+def test_impossible_measure_is_refused_by_name(analysis, result, field):
+    with pytest.raises(InvalidError) as refusal:
+        read_result(analysis, json.dumps(result).encode())
+    assert refusal.value.detail.startswith(f"{field}: ")
+
+
+async def analysed(system, speech_result, face_result):
+    interview = await system.api.submit(analyses=["speech", "face"])
+    for name, result in {"speech": speech_result, "face": face_result}.items():
+        async with Worker(system.amqp_url, name) as worker:
+            ok(await (await worker.take()).complete(result))
+    return await system.api.ended(interview)
+
+
+async def report_text(api, **options):
+    report = ok(await api.post("/api/v1/reports", json=options))
+    await api.job(report["id"], status="completed")
+    return (await api.get(ok(await api.get(f"/api/v1/reports/{report['id']}"))["url"])).text
+
+
+async def test_impossible_result_fails_its_attempt(system):
+    interview = await system.api.submit(analyses=["speech"])
+    step = await (await system.worker("speech")).take()
+    problem(await step.complete(speech(wordsPerMinute=1e308)), 422, "invalid_result")
+    failed = await system.api.step(interview, "speech", status="delayed")
+    assert "wordsPerMinute" in failed["error"]["message"]
+
+
+async def test_summary_and_report_hold_the_flags_of_every_result(system):
+    ended = await analysed(system, speech(flags=["gaps", "quiet"]), face(flags=["gaps", "dark"]))
+    assert ended["summary"]["flags"] == ["dark", "gaps", "quiet"]
+    assert "dark gaps quiet" in await report_text(system.api)
+
+
+async def test_no_stored_document_breaks_a_list_or_a_report(system):
+    api, database = system.api, system.database()
+    absurd, unreadable, sound = [await analysed(system, speech(), face()) for _ in range(3)]
+    await until(lambda: not database.interviews.find_one({"marked": True}))
+    measures = {"words_per_minute": 1e308, "duration_seconds": 1e308, "face_visible_ratio": 95}
+    stored = {f"videos.0.measures.{name}": value for name, value in measures.items()}
+    database.interviews.update_one({"_id": absurd["id"]}, {"$set": stored})
+    result = json.dumps(speech(wordsPerMinute=1e308, measurable="yes"))
+    database.jobs.update_one(
+        {"interview_id": absurd["id"], "queue": "speech"}, {"$set": {"result": result}}
+    )
+    database.interviews.update_one({"_id": unreadable["id"]}, {"$set": {"videos.0.revision": "x"}})
+    database.jobs.update_many({"interview_id": unreadable["id"]}, {"$set": {"attempts": "x"}})
+
+    listed = ok(await api.get("/api/v1/interviews"))["items"]
+    assert [each["id"] for each in listed] == [sound["id"], absurd["id"]]
+    assert (await api.read(absurd))["summary"]["wordsPerMinute"] is None
+    assert len(ok(await api.get("/api/v1/queue/jobs"))["jobs"]) == 6
+    link = ok(await api.post(f"/api/v1/interviews/{absurd['id']}/review-link"))
+    assert (await api.get(link["url"])).status_code == 200
+    assert absurd["id"] in await report_text(api)
+    [usage] = json.loads(await report_text(api, type="usage", format="json"))
+    assert usage["mediaSeconds"] == 2 * sound["summary"]["durationSeconds"]
