@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from vivavoce_common.contracts.errors import JobError
 from vivavoce_common.media.container import MAX_SECONDS, Recording
+from vivavoce_common.media.coverage import Coverage
+from vivavoce_common.media.sound_tracks import FindSpeech, added, choose_tracks
+from vivavoce_common.media.takes import Take, Track
 
 Samples = NDArray[np.float32]
 
@@ -15,7 +18,15 @@ SAMPLE_RATE = 16_000
 _BLOCK_SAMPLES = 2 * SAMPLE_RATE
 """Long enough to show how the channels relate."""
 _JITTER_SECONDS = 0.1
-"""Browsers stamp audio by the wall clock. A smaller step in the timestamps is not a gap."""
+"""Browsers stamp audio by the wall clock. A smaller step in the timestamps is not a hole."""
+_GAP_SECONDS = 0.25
+"""A shorter hole is a busy browser's late timestamp, and is shorter than a word."""
+_EDGE_SECONDS = 0.9
+"""A microphone opens and closes up to about this much apart from the camera."""
+_DTX_SECONDS = 0.45
+"""While nobody speaks, Opus may send one packet in 400 ms."""
+_DTX_LEVEL = 0.02
+"""Of full scale. Sound that was louder before a hole was cut off, not paused."""
 _SPARE_SECONDS = 60
 """A sound card’s clock drifts from the timestamps, but by less than this in two hours."""
 _OPPOSITE_PHASE = -0.3
@@ -24,27 +35,90 @@ _LOUDEST_SAMPLE = 4.0
 """Lossy codecs overshoot full scale, but only damage goes this far."""
 
 
-def read_audio(recording: Recording, stream: av.AudioStream) -> Iterator[Samples]:
-    """Blocks that follow each other from time zero. A late start or a gap becomes silence."""
-    mixer = _Mixer()
-    for block in _blocks(_resampled(_without_gaps(recording, stream))):
-        sound = np.nan_to_num(block).clip(-_LOUDEST_SAMPLE, _LOUDEST_SAMPLE)
-        yield mixer.mix(sound)
+def read_audio(
+    recording: Recording, stream: av.AudioStream, find_speech: FindSpeech | None = None
+) -> Iterator[Samples]:
+    """Blocks that follow each other from time zero. A gap is silence, and `recording.sound` has it.
+
+    Of several sound tracks, those with speech are read. Without `find_speech`, any sound that
+    comes in bursts passes for speech.
+    """
+    recording.sound.reset()
+    if stream is not recording.audio or not recording.takes:
+        yield from _mono(_timed(recording.frames(stream), 0, recording.duration, recording.sound))
+        return
+    position = 0
+    for start, take in recording.takes:
+        if not take.sounds:
+            recording.sound.add_gap(start, start + take.duration)
+            continue
+        yield from (block[0] for block in _silence(round(start * SAMPLE_RATE) - position))
+        position = max(position, round(start * SAMPLE_RATE))
+        for block in _read_take(recording, start, take, find_speech):
+            position += len(block)
+            # Timestamps that stand still must not carry more sound than the length limit allows.
+            if position > (MAX_SECONDS + _SPARE_SECONDS) * SAMPLE_RATE:
+                hours = MAX_SECONDS // 3600
+                raise JobError("too_large", f"The sound is longer than {hours} hours.")
+            yield block
 
 
-def _without_gaps(recording: Recording, stream: av.AudioStream) -> Iterator[av.AudioFrame | float]:
+def _read_take(
+    recording: Recording, start: float, take: Take, find_speech: FindSpeech | None
+) -> Iterator[Samples]:
+    def read(track: Track, coverage: Coverage | None = None) -> Iterator[Samples]:
+        frames = recording.decode(recording.track_packets(start, take, track))
+        return _mono(_timed(frames, start, start + take.duration, coverage))
+
+    if len(take.sounds) == 1:
+        return read(take.sounds[0], recording.sound)
+    main, *others = choose_tracks([read(track) for track in take.sounds], find_speech)
+    return added(
+        [read(take.sounds[main], recording.sound), *(read(take.sounds[i]) for i in others)]
+    )
+
+
+def _timed(
+    frames: Iterable[tuple[float, av.AudioFrame | None]],
+    start: float,
+    end: float,
+    coverage: Coverage | None,
+) -> Iterator[av.AudioFrame | float]:
     """The frames, and between them the seconds of silence that put each at its timestamp."""
-    position = 0.0
-    for time, frame in recording.frames(stream):
-        gap = min(time, recording.duration) - position
-        if gap > (_JITTER_SECONDS if position else 0):
-            yield gap
-            position += gap
-        position += frame.samples / frame.sample_rate
-        # Timestamps that stand still must not carry more sound than the length limit allows.
-        if position > MAX_SECONDS + _SPARE_SECONDS:
-            raise JobError("too_large", f"The sound is longer than {MAX_SECONDS // 3600} hours.")
+    position, previous = start, None
+    for time, frame in frames:
+        if frame is None:
+            continue
+        hole = min(time, end) - position
+        if hole > (_JITTER_SECONDS if previous else 0):
+            if coverage and _is_gap(hole, previous):
+                coverage.add_gap(position, position + hole)
+            yield hole
+            position += hole
+        position, previous = position + frame.samples / frame.sample_rate, frame
         yield frame
+    if coverage and _is_gap(end - position, None):
+        coverage.add_gap(position, end)
+
+
+def _is_gap(hole: float, previous: av.AudioFrame | None) -> bool:
+    if previous is None:
+        return hole >= _EDGE_SECONDS
+    # Opus decodes to floating point, so whole numbers are never its pause.
+    samples = previous.to_ndarray()
+    is_pause = samples.dtype.kind == "f" and float(samples.std()) < _DTX_LEVEL
+    return hole >= (_DTX_SECONDS if is_pause else _GAP_SECONDS)
+
+
+def _mono(pieces: Iterable[av.AudioFrame | float]) -> Iterator[Samples]:
+    mixer = _Mixer()
+    for block in _blocks(_resampled(pieces)):
+        yield mixer.mix(np.nan_to_num(block).clip(-_LOUDEST_SAMPLE, _LOUDEST_SAMPLE))
+
+
+def _silence(samples: int, channels: int = 1) -> Iterator[Samples]:
+    for done in range(0, samples, _BLOCK_SAMPLES):
+        yield np.zeros((channels, min(_BLOCK_SAMPLES, samples - done)), np.float32)
 
 
 def _resampled(pieces: Iterable[av.AudioFrame | float]) -> Iterator[Samples]:
@@ -52,9 +126,7 @@ def _resampled(pieces: Iterable[av.AudioFrame | float]) -> Iterator[Samples]:
     resampler, source, channels = av.AudioResampler(), None, 1
     for piece in pieces:
         if isinstance(piece, float):
-            silent = round(piece * SAMPLE_RATE)
-            for done in range(0, silent, _BLOCK_SAMPLES):
-                yield np.zeros((channels, min(_BLOCK_SAMPLES, silent - done)), np.float32)
+            yield from _silence(round(piece * SAMPLE_RATE), channels)
             continue
         if source != (found := (piece.format.name, piece.layout.name, piece.sample_rate)):
             yield from _arrays(resampler.resample(None))

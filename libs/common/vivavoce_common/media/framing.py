@@ -1,56 +1,129 @@
-"""Telling a whole file from one that was cut off, by the sizes that its container declares.
+"""Where each take in a file starts and ends, by the sizes that its container declares.
 
-A browser's recording states no duration, and FFmpeg ends quietly at a cut, so neither tells.
+A recorder that is stopped and started gives several whole files, which uploaders join end to end.
+FFmpeg reads one header only, and ends quietly at a cut, so it tells neither.
 """
 
-import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
-from typing import BinaryIO
+
+from vivavoce_common.media.excerpt import Excerpt
+from vivavoce_common.media.signatures import sniff
 
 _EBML_MAGIC = b"\x1a\x45\xdf\xa3"
+_CLUSTER = b"\x1f\x43\xb6\x75"
+_OUTER_ELEMENTS = "18538067 114d9b74 1549a966 1654ae6b 1c53bb6b 1254c367 1043a770 1941a469 ec bf"
+_ELEMENTS = {_CLUSTER, *map(bytes.fromhex, f"{_OUTER_ELEMENTS} e7 a7 ab a3 a0".split())}
+"""Matroska's ids: a cluster, the segment and what else it holds, and what a cluster holds."""
 _RIFF_UNKNOWN_SIZE = 0x7FFF0000
 """Programs that write to a pipe declare this many bytes or more, for want of the real size."""
+_RECORDERS_HEADERS = {
+    _EBML_MAGIC + rb".{1,8}\x42[\x82\x86\xf7]": 0,
+    rb"ftyp(?<=\x00\x00\x00.ftyp)[ -~]{4}": 4,
+}
+_HEADERS = {
+    **_RECORDERS_HEADERS,
+    rb"RIFF.{4}(WAVE|AVI )": 0,
+    rb"OggS\x00\x02\x00{8}": 0,
+    rb"fLaC[\x00\x80]\x00\x00\x22": 0,
+    rb"FLV\x01[\x01\x04\x05]\x00\x00\x00\x09": 0,
+    rb"\x30\x26\xb2\x75\x8e\x66\xcf\x11\xa6\xd9": 0,
+    rb"FORM.{4}AIF[FC]": 0,
+    rb"caff\x00\x01\x00\x00desc": 0,
+}
+"""Each is too long to occur by chance, and stands this many bytes into its file."""
+_HEADER_BYTES = 32
+_OGG_FIRST_PAGES_BYTES = 512
+"""Each stream of one Ogg file has a first page, and they all lie within this of its start."""
+_PROGRAM_TABLES = rb"\x47\x40\x00.{185}\x47[\x40-\x5f]..\x00\x02[\xb0-\xb3].(..)(.{16})"
+"""In MPEG-TS, the list of programs and then one program's number and streams."""
+_COMPARED_BYTES = 2**20
+
+
+@dataclass(frozen=True)
+class Extent:
+    """The bytes of one take."""
+
+    span: range
+    cut_off: bool
+    """Whether it ends inside something that it began."""
 
 
 def is_cut_off(path: Path) -> bool:
     """Whether an MP4, WebM, Matroska, AVI or WAV file ends inside something that it began."""
-    with path.open("rb") as file:
-        size = os.fstat(file.fileno()).st_size
-        head = file.read(8)
-        file.seek(0)
-        if head[:4] == _EBML_MAGIC:
-            return _end_of_elements(file, size) > size
-        if head[4:] == b"ftyp":
-            return _end_of_boxes(file, size) > size
-        if head[:4] == b"RIFF":
-            return size < int.from_bytes(head[4:], "little") < _RIFF_UNKNOWN_SIZE
-        return False
+    return any(extent.cut_off for extent in find_takes(path))
 
 
-def _end_of_boxes(file: BinaryIO, size: int) -> int:
-    end = 0
-    while end < size:
-        file.seek(end)
-        head = file.read(16)
+def find_takes(path: Path) -> list[Extent]:
+    """The files that were joined into this one, in order. Most often there is just one."""
+    extents: list[Extent] = []
+    with Excerpt(path) as file:
+        start = 0
+        while start < file.size:
+            declared = _declared_end(file, start)
+            # A file inside a whole one, such as an attachment, is no take.
+            whole = declared > start and (declared == file.size or _headers_at(file, declared))
+            end = declared if whole else _next_header(file, start)
+            with Excerpt(path, [range(start, end)]) as alone:
+                cut_off = not whole and _lacks_its_end(alone)
+            if extents and _is_first_part(file, extents[-1].span, range(start, end)):
+                extents.pop()
+            extents.append(Extent(range(start, end), cut_off))
+            start = end
+    return extents
+
+
+def boxes(file: Excerpt, start: int) -> Iterator[tuple[bytes, range]]:
+    """The type and the declared bytes of each MP4 box from a position on."""
+    while start < file.size:
+        head = file.at(start, 16)
         length = int.from_bytes(head[:4])
         if length == 1:
             length = int.from_bytes(head[8:])
         # Phones append data of their own after the last box, which is no sign of a cut.
         if length < 8 or not head[4:8].isalnum():
+            return
+        yield head[4:8], range(start, start + length)
+        start += length
+
+
+def _declared_end(file: Excerpt, start: int) -> int:
+    """Where the take's own sizes lead, which is its start if it has none."""
+    head = file.at(start, 8)
+    if head[:4] == _EBML_MAGIC:
+        return _end_of_elements(file, start, file.size)
+    if head[4:] == b"ftyp":
+        return _end_of_boxes(file, start)
+    if head[:4] == b"RIFF" and (length := int.from_bytes(head[4:], "little")) < _RIFF_UNKNOWN_SIZE:
+        # Some programs count the eight bytes of the head in the length.
+        return file.size if start + length == file.size else start + 8 + length
+    return start
+
+
+def _end_of_boxes(file: Excerpt, start: int) -> int:
+    end = start
+    for kind, span in boxes(file, start):
+        if kind == b"ftyp" and end > start:
             break
-        end += length
+        end = span.stop
     return end
 
 
-def _end_of_elements(file: BinaryIO, size: int) -> int:
-    end = 0
-    # Chrome ends a whole recording with the first byte of a block that never follows.
-    while end < size - 1:
-        file.seek(end)
-        head = file.read(16).ljust(16, b"\x80")
+def _end_of_elements(file: Excerpt, start: int, limit: int) -> int:
+    """Where the sizes of WebM's elements lead: to the limit or past it, or to what is none."""
+    end = start
+    while end < limit:
+        head = file.at(end, 16)
+        # Chrome ends a whole recording with the first byte of a block that never follows.
+        if len(head) == 1 or head[1:5] == _EBML_MAGIC:
+            return end + 1
+        head = head.ljust(16, b"\x80")
         id_width = _number_width(head[0])
         length_width = _number_width(head[id_width])
-        if id_width > 4 or length_width > 8:
+        if (end > start and head[:id_width] not in _ELEMENTS) or length_width > 8:
             break
         unknown = 2 ** (7 * length_width) - 1
         length = int.from_bytes(head[id_width : id_width + length_width]) & unknown
@@ -59,5 +132,54 @@ def _end_of_elements(file: BinaryIO, size: int) -> int:
     return end
 
 
+def _lacks_its_end(take: Excerpt) -> bool:
+    """Bytes lost from the middle of a WebM also make it short, so then its last cluster tells."""
+    if take.at(0, 4) == _EBML_MAGIC:
+        clusters = [position for position, _ in take.search(_CLUSTER + rb".{1,14}\xe7")]
+        if any(_end_of_elements(take, one, other) != other for one, other in pairwise(clusters)):
+            return _end_of_elements(take, clusters[-1], take.size) > take.size
+    return _declared_end(take, 0) > take.size
+
+
 def _number_width(first_byte: int) -> int:
     return 9 - first_byte.bit_length()
+
+
+def _headers_at(file: Excerpt, position: int) -> dict[bytes, int]:
+    head = file.at(position, _HEADER_BYTES)
+    return {
+        mark: depth
+        for mark, depth in _HEADERS.items()
+        if re.compile(mark, re.DOTALL).match(head, depth)
+    }
+
+
+def _next_header(file: Excerpt, start: int) -> int:
+    """Where the next take starts, found by searching, or else the file's end."""
+    head = file.at(start, 2 * _OGG_FIRST_PAGES_BYTES)
+    after = start + (_OGG_FIRST_PAGES_BYTES if head.startswith(b"OggS") else _HEADER_BYTES)
+    end = _next_program(file, start) if sniff(head) == "video/mp2t" else file.size
+    # Not every header, as one format's may stand inside another: FLAC's does in Matroska.
+    for mark, depth in (_RECORDERS_HEADERS | _headers_at(file, start)).items():
+        for position, _ in file.search(mark, after):
+            end = min(end, position - depth)
+            break
+    return end
+
+
+def _next_program(file: Excerpt, start: int) -> int:
+    """MPEG-TS has no header. A take with the same streams needs no new decoder, so no split."""
+    programs: dict[bytes, bytes] = {}
+    for position, match in file.search(_PROGRAM_TABLES, start):
+        if programs.setdefault(match[1], match[2]) != match[2]:
+            return position
+    return file.size
+
+
+def _is_first_part(file: Excerpt, earlier: range, later: range) -> bool:
+    """Whether an upload that broke off, or its first chunk, was sent again after itself."""
+    steps = pairwise([*range(0, len(earlier), _COMPARED_BYTES), len(earlier)])
+    return len(earlier) < len(later) and all(
+        file.at(earlier.start + low, high - low) == file.at(later.start + low, high - low)
+        for low, high in steps
+    )

@@ -2,19 +2,24 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import chain
 from typing import Any
 
 import av
 import numpy as np
-from av.stream import Stream
 from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from numpy.typing import NDArray
 
 from vivavoce_common.media.container import Recording
+from vivavoce_common.media.dropouts import DropoutDetector
+from vivavoce_common.media.freezes import FreezeDetector
+from vivavoce_common.media.motion import Glimpse, Recent
+from vivavoce_common.media.orientation import Orienter, Turn
+from vivavoce_common.media.takes import Take
 
 _PLANAR_8_BIT = {f"yuv{kind}{layout}p" for kind in ("", "j") for layout in (420, 422, 444)}
 _MAX_CONVERTED_PIXELS = 1920
@@ -39,6 +44,12 @@ class Frame:
     orientation: NDArray[np.float64]
     """The turn or mirroring, as a matrix, that takes a displayed (x, y) to the stored one."""
     pixel_aspect: float
+    repeated: bool = False
+    """Whether it adds nothing to the frame before, as when a slow camera's frames are padded."""
+
+
+FaceScore = Callable[[Frame], float]
+"""How surely an upright face is in a frame, from 0 to 1. From 0.5 on, one is."""
 
 
 def tick(time: float, rate: float) -> int:
@@ -46,27 +57,29 @@ def tick(time: float, rate: float) -> int:
     return math.floor(time * rate + _TICK_SLACK)
 
 
-def sample_frames(recording: Recording, rate: float) -> Iterator[Frame]:
-    """One frame for each tick that has any, timed by its timestamp and never by a stated rate."""
-    stream = recording.video
-    if stream is None:
+def sample_frames(
+    recording: Recording, rate: float, face_score: FaceScore | None = None
+) -> Iterator[Frame]:
+    """One frame for each tick that has any, timed by its timestamp and never by a stated rate.
+
+    The pass leaves its gaps in `recording.picture`. Some are known only once they end, so a frame
+    may prove to lie in one. With `face_score`, a picture that is sideways or upside down is turned.
+    """
+    recording.picture.reset()
+    if recording.video is None:
         return
-    stream.codec_context.thread_count = 1
-    pixel_aspect = float(stream.sample_aspect_ratio or 1)
-    reformatter, last_tick, orientation = VideoReformatter(), -1, None
-    for time, frame in _Thinned(**vars(recording), rate=rate).frames(stream):
-        if tick(time, rate) > last_tick:
-            last_tick = tick(time, rate)
-            orientation = _orientation(frame) if orientation is None else orientation
-            planar = _planar(frame, reformatter)
-            full_range = planar.color_range == ColorRange.JPEG or "yuvj" in planar.format.name
-            yield Frame(
-                time=max(time, 0.0),
-                planes=[_view(plane) for plane in planar.planes],
-                to_rgb=_rgb_matrix(planar.colorspace, full_range),
-                orientation=orientation,
-                pixel_aspect=pixel_aspect,
-            )
+    last_tick, orienter = -1, Orienter()
+    for start, take in recording.takes:
+        for frame, recent in _sample_take(recording, start, take, rate):
+            if tick(frame.time, rate) <= last_tick:
+                continue
+            last_tick = tick(frame.time, rate)
+            if face_score is None:
+                yield frame
+                continue
+            turn = orienter.turn(recent, partial(_score, face_score, frame))
+            recording.picture.rotated |= orienter.is_turned
+            yield _turned(frame, turn) if orienter.is_turned else frame
 
 
 def in_bursts(frames: Iterator[Frame], burst_bytes: int = 16_000_000) -> Iterator[Frame]:
@@ -84,22 +97,60 @@ def in_bursts(frames: Iterator[Frame], burst_bytes: int = 16_000_000) -> Iterato
     yield from burst
 
 
-@dataclass(frozen=True)
-class _Thinned(Recording):
+def _sample_take(
+    recording: Recording, start: float, take: Take, rate: float
+) -> Iterator[tuple[Frame, Recent]]:
+    if take.picture is None:
+        recording.picture.add_gap(start, start + take.duration)
+        return
+    packets = recording.track_packets(start, take, take.picture)
+    first = next(packets)
+    first.stream.codec_context.thread_count = 1
+    pixel_aspect, orientation = float(first.stream.sample_aspect_ratio or 1), None
+    dropouts = DropoutDetector(recording.picture, start, take)
+    freezes, recent = FreezeDetector(recording.picture), Recent()
+    reformatter, last_tick, after_keyframe = VideoReformatter(), -1, False
+    for time, frame in recording.decode(_thinned(chain([first], packets), recording.origin, rate)):
+        if frame is None:
+            dropouts.lose()
+            continue
+        orientation = _orientation(frame) if orientation is None else orientation
+        after_keyframe |= frame.key_frame
+        if not dropouts.accepts(time, frame.key_frame, frame.is_corrupt):
+            continue
+        if tick(time, rate) <= last_tick:
+            continue
+        planar = _planar(frame, reformatter)
+        planes = [_view(plane) for plane in planar.planes]
+        full_range = planar.color_range == ColorRange.JPEG or "yuvj" in planar.format.name
+        to_rgb = _rgb_matrix(planar.colorspace, full_range)
+        recent.add(Glimpse(time, planes[0]))
+        dropouts.see(recent, after_keyframe)
+        repeated = freezes.see(recent, after_keyframe)
+        last_tick, after_keyframe = tick(time, rate), False
+        yield Frame(max(time, 0.0), planes, to_rgb, orientation, pixel_aspect, repeated), recent
+    freezes.close(dropouts.close())
+
+
+def _thinned(packets: Iterator[Any], origin: float, rate: float) -> Iterator[Any]:
     """Lets the decoder skip a frame that no other depends on, once its tick has a frame."""
+    taken: deque[int] = deque(maxlen=_MAX_REORDERING)
+    for packet in packets:
+        spare = False
+        if packet.pts is not None and not packet.is_discard:
+            number = tick(float(packet.pts * packet.time_base) - origin, rate)
+            spare = number in taken
+            taken.append(number)
+        packet.stream.codec_context.skip_frame = "NONREF" if spare else "DEFAULT"
+        yield packet
 
-    rate: float
 
-    def packets(self, stream: Stream) -> Iterator[Any]:
-        taken: deque[int] = deque(maxlen=_MAX_REORDERING)
-        for packet in super().packets(stream):
-            spare = False
-            if packet.pts is not None:
-                number = tick(float(packet.pts * packet.time_base) - self.origin, self.rate)
-                spare = number in taken
-                taken.append(number)
-            packet.stream.codec_context.skip_frame = "NONREF" if spare else "DEFAULT"
-            yield packet
+def _turned(frame: Frame, turn: Turn) -> Frame:
+    return replace(frame, orientation=frame.orientation @ turn)
+
+
+def _score(face_score: FaceScore, frame: Frame, turn: Turn) -> float:
+    return face_score(_turned(frame, turn))
 
 
 def _orientation(frame: av.VideoFrame) -> NDArray[np.float64]:

@@ -1,0 +1,90 @@
+"""Putting a take's packets on one clock that only runs forward.
+
+Timestamps go back when a chunk was stored twice or out of its turn, and when a recorder restarted
+without a new header. The first two are left out, and what follows a restart is moved to the end.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+Times = NDArray[np.float64]
+
+_JUMP_SECONDS = 0.5
+"""A smaller step between packets is their cadence, jitter, or the reordering of frames."""
+_STRAY_PACKETS = 3
+"""So few, far ahead of those on both sides, had their timestamps damaged."""
+_LEFT_OUT = -1
+
+
+@dataclass(frozen=True)
+class Stamps:
+    """One stream's packets in the order stored. Times are in seconds."""
+
+    decoded: Times
+    shown: Times
+    ends: Times
+    fingerprints: NDArray[np.int64]
+    """Equal for two packets with the same timestamp and content."""
+
+
+def place(streams: Sequence[Stamps], longest_hole: float = np.inf) -> list[Times]:
+    """For each packet, the seconds to add to its timestamps, or NaN to leave it out.
+
+    A step forward is a hole in the recording, unless it is over `longest_hole`.
+    """
+    sessions = [_sessions(stamps, longest_hole) for stamps in streams]
+    if len({int(numbers.max()) for numbers in sessions}) == 1:
+        return _in_turn(streams, sessions)
+    # One stream's clock restarted alone, so the others say nothing of where it belongs.
+    return [_in_turn([one], [numbers])[0] for one, numbers in zip(streams, sessions, strict=True)]
+
+
+def _in_turn(streams: Sequence[Stamps], sessions: Sequence[NDArray[np.int64]]) -> list[Times]:
+    """Move each session to the end of the one before, all its streams by the same amount."""
+    count = int(sessions[0].max()) + 1
+    starts, ends = np.full(count, np.inf), np.full(count, -np.inf)
+    for stamps, numbers in zip(streams, sessions, strict=True):
+        kept = numbers != _LEFT_OUT
+        np.minimum.at(starts, numbers[kept], stamps.shown[kept])
+        np.maximum.at(ends, numbers[kept], stamps.ends[kept])
+    shifts = np.cumsum([0, *(ends[:-1] - starts[1:])])
+    return [np.where(numbers == _LEFT_OUT, np.nan, shifts[numbers]) for numbers in sessions]
+
+
+def _sessions(stamps: Stamps, longest_hole: float) -> NDArray[np.int64]:
+    """For each packet, how often the clock had restarted before it, or `_LEFT_OUT`."""
+    times, prints = stamps.decoded, stamps.fingerprints
+    numbers, steps = np.zeros(len(times), np.int64), np.diff(times)
+    if ((steps > 0) & (steps <= longest_hole)).all():
+        return numbers
+    jumps = np.flatnonzero(np.abs(steps) > _JUMP_SECONDS) + 1
+    session, first, latest = 0, 0, -np.inf
+    seen: set[int] = set()
+    for start, stop in pairwise([0, *jumps, len(times)]):
+        following = times[stop] if stop < len(times) else np.nan
+        if stop - start <= _STRAY_PACKETS and latest <= following < times[start]:
+            numbers[start:stop] = _LEFT_OUT
+            continue
+        restarts = start > 0 and times[start] > latest + longest_hole
+        if times[start] < latest - _JUMP_SECONDS:
+            earlier = prints[start:stop][times[start:stop] <= latest]
+            if 2 * sum(fingerprint in seen for fingerprint in earlier) > len(earlier):
+                # All of a session a second time is a second take, and part of it a second copy.
+                is_all = abs(times[stop - 1] - latest) < _JUMP_SECONDS and not following > latest
+                restarts = is_all and prints[start] == prints[first]
+            elif following > latest:
+                numbers[start:stop] = _LEFT_OUT
+                continue
+            else:
+                restarts = True
+        if restarts and seen:
+            session, first, latest, seen = session + 1, start, -np.inf, set()
+        for index in range(start, stop):
+            numbers[index] = _LEFT_OUT if prints[index] in seen else session
+            seen.add(prints[index])
+        latest = max(latest, times[stop - 1])
+    return numbers

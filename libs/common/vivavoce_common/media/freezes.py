@@ -1,0 +1,105 @@
+"""Telling a frozen picture from a person who sits very still.
+
+A repeated picture does not decode to the same pixels: the encoder sharpens it for a while, and
+again after each keyframe. But many of its frames add nothing, which is rare while a sensor adds
+noise, and it never drifts, while even a still person does.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from vivavoce_common.media.coverage import Coverage
+from vivavoce_common.media.motion import Glimpse, Levels, Recent, largest_change
+
+FREEZE_SECONDS = 1.2
+"""A picture that changes once a second has a low frame rate, and has not frozen."""
+_REPEAT_LEVELS, _REPEAT_SHARE = 4, 0.25
+"""A frame repeats the last if no pixel changed by more, and no larger share changed at all."""
+_REPEATED_SECONDS = 0.7
+"""Of a freeze, the least that is repeats. Hard compression alone leaves a few in a still moment."""
+_SHARPENING_SECONDS = 1.0
+"""The longest that an encoder was seen to work on a frozen picture between two repeats."""
+_DRIFT_LEVELS, _KEYFRAME_LEVELS = 6, 14
+"""The most that sharpening changes a block, and that a new keyframe does."""
+_LONG_SECONDS = 3.0
+"""A hold that drifts apart was slow motion, unless it lasted longer than a person keeps still."""
+_BLANK_LEVELS = 16
+"""A picture with less contrast shows nothing that could move, such as a covered lens."""
+
+
+@dataclass
+class _Hold:
+    """A stretch with repeats, in which nothing has moved."""
+
+    start: float
+    anchor: Levels
+    last_repeat: float
+    repeated: float = 0.0
+    """In seconds."""
+
+
+class FreezeDetector:
+    """Watches the frames of one take."""
+
+    def __init__(self, coverage: Coverage) -> None:
+        self._coverage = coverage
+        self._hold: _Hold | None = None
+
+    def see(self, recent: Recent, is_keyframe: bool) -> bool:
+        """Take in the newest frame. Gives whether it repeats the one before."""
+        if len(recent) < 2:
+            return False
+        before, now = recent[-2], recent[-1]
+        if before.size != now.size:
+            self.close(now.time)
+            return False
+        self._follow(before, now, is_keyframe)
+        if not _is_repeat(before, now):
+            return False
+        self._hold = self._hold or _Hold(_still_since(recent), now.fine, now.time)
+        self._hold.last_repeat = now.time
+        self._hold.repeated += now.time - before.time
+        return True
+
+    def close(self, end: float, least_seconds: float = FREEZE_SECONDS) -> None:
+        """End the current hold, if there is one."""
+        hold, self._hold = self._hold, None
+        if hold and end - hold.start >= least_seconds and hold.repeated >= _REPEATED_SECONDS:
+            self._coverage.add_gap(hold.start, end, "frozen")
+
+    def _follow(self, before: Glimpse, now: Glimpse, is_keyframe: bool) -> None:
+        if not (hold := self._hold):
+            return
+        drift = largest_change(hold.anchor, now.fine)
+        if drift > (_KEYFRAME_LEVELS if is_keyframe else _DRIFT_LEVELS):
+            is_sudden = largest_change(before.fine, now.fine) > _DRIFT_LEVELS
+            self.close(now.time, FREEZE_SECONDS if is_sudden else _LONG_SECONDS)
+        elif before.time - hold.last_repeat > _SHARPENING_SECONDS:
+            self.close(hold.last_repeat)
+        elif is_keyframe:
+            hold.anchor = now.fine
+
+
+def _is_repeat(before: Glimpse, now: Glimpse) -> bool:
+    def is_same(one: Levels, other: Levels) -> bool:
+        change = np.abs(one - other)
+        is_slight = change.max() <= _REPEAT_LEVELS
+        return bool(is_slight and np.count_nonzero(change) <= _REPEAT_SHARE * change.size)
+
+    return (
+        is_same(before.coarse, now.coarse)
+        and int(np.ptp(now.coarse)) > _BLANK_LEVELS
+        and is_same(before.fine, now.fine)
+    )
+
+
+def _still_since(recent: Recent) -> float:
+    """When motion stopped dead, if the frames since were only sharpened; else the last frame's."""
+    now = recent[-1]
+    for later, earlier in pairwise(reversed(recent)):
+        if now.change_since(earlier) > _DRIFT_LEVELS:
+            is_sudden = later.change_since(earlier) > _DRIFT_LEVELS
+            return later.time if is_sudden else recent[-2].time
+    return recent[-2].time

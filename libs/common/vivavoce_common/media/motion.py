@@ -1,0 +1,62 @@
+"""How much a picture changed, measured on a sample of its pixels so that it costs little."""
+
+import math
+from collections import deque
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+Levels = NDArray[np.int16]
+
+_COARSE_PIXELS, _FINE_PIXELS = 160, 960
+"""The most samples along the longer side. The fine ones show lips move in a small camera tile."""
+_BLOCK = 4
+"""Samples a side. The mean of so many averages out noise, and keeps an edge that moved."""
+_REMEMBERED_SECONDS = 1.6
+
+
+class Glimpse:
+    """The brightness of one frame, from 0 to 255."""
+
+    def __init__(self, time: float, luma: NDArray[np.uint8]) -> None:
+        self.time, self._luma = time, luma
+        self.size = luma.shape
+        self.coarse = _sampled(luma, _COARSE_PIXELS)
+
+    @cached_property
+    def fine(self) -> Levels:
+        """Only of the last two frames, as the others' pixels are let go."""
+        return _sampled(self._luma, _FINE_PIXELS, least_step=2)
+
+    def release(self) -> None:
+        del self._luma
+        vars(self).pop("fine", None)
+
+    def change_since(self, other: "Glimpse") -> float:
+        return largest_change(other.coarse, self.coarse) if other.size == self.size else math.inf
+
+
+class Recent(deque[Glimpse]):
+    """The glimpses of the last moments, oldest first, and always the last two."""
+
+    def add(self, glimpse: Glimpse) -> None:
+        if len(self) > 1:
+            self[-2].release()
+        self.append(glimpse)
+        while len(self) > 2 and self[0].time < self[-2].time - _REMEMBERED_SECONDS:
+            self.popleft()
+
+
+def largest_change(before: Levels, after: Levels) -> float:
+    """The most by which the mean of any block differs."""
+    rows, columns = (side // _BLOCK * _BLOCK for side in after.shape)
+    change = (after - before)[:rows, :columns]
+    strips = sum((change[row::_BLOCK] for row in range(1, _BLOCK)), change[::_BLOCK])
+    blocks = sum((strips[:, column::_BLOCK] for column in range(1, _BLOCK)), strips[:, ::_BLOCK])
+    return float(np.abs(blocks).max(initial=0)) / _BLOCK**2
+
+
+def _sampled(luma: NDArray[np.uint8], most: int, least_step: int = 1) -> Levels:
+    step = max(math.ceil(max(luma.shape) / most), least_step)
+    return luma[::step, ::step].astype(np.int16)

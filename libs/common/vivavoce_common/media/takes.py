@@ -1,0 +1,178 @@
+"""Opening one take of a stranger's file, and surveying its packets without decoding them."""
+
+import math
+import zlib
+from array import array
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.stream import Disposition, Stream
+
+from vivavoce_common.contracts.errors import JobError
+from vivavoce_common.media import clock
+from vivavoce_common.media.excerpt import Excerpt, Piece
+from vivavoce_common.media.fragments import whole_fragments
+from vivavoce_common.media.framing import Extent
+from vivavoce_common.media.limits import MAX_SECONDS, check_picture_size, too_long
+
+_CONTAINERS = "mov,matroska,avi,mpeg,mpegts,flv,asf,ogg,wav,w64,aiff,caf,flac,mp3,aac,amr"
+"""FFmpeg's names. A playlist or a script is not among them, since it would name other files."""
+_OPEN_OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
+_LENIENT_TAGS: dict[str, Any] = (
+    {"metadata_errors": "replace"} if int(av.__version__.partition(".")[0]) < 19 else {}
+)
+"""PyAV 18 raises on a tag that is not UTF-8 unless told not to. Later ones never do."""
+_NOT_FOOTAGE = Disposition.attached_pic | Disposition.timed_thumbnails | Disposition.still_image
+_MAX_SOUND_TRACKS = 8
+"""Recording programs offer six, and each costs a pass to listen to."""
+_MAX_PACKETS = 1000 * MAX_SECONDS
+"""Of one stream. Timestamps that stand still must not get a file past the length limit."""
+_NEW_CLOCK_SECONDS = 600
+"""MPEG streams have no header to mark a take, and its clock may start anywhere."""
+_FINGERPRINT_BYTES = 256
+
+
+@dataclass(frozen=True)
+class Track:
+    """One stream of a take."""
+
+    index: int
+    shifts: clock.Times
+    """For each packet that has a timestamp, what `clock.place` adds to it."""
+    times: clock.Times
+    """When the packets that are played start, in order, in seconds from the take's start."""
+    starts_on_keyframe: bool
+
+
+@dataclass(frozen=True)
+class Take:
+    """One run of the recorder."""
+
+    path: Path
+    pieces: Sequence[Piece]
+    picture: Track | None
+    sounds: list[Track]
+    """The one that a player would choose comes first."""
+    origin: float
+    """The timestamp of its start, which all its streams share."""
+    duration: float
+    cut_off: bool
+
+
+class NoContainerError(Exception):
+    """FFmpeg finds no container in the bytes."""
+
+
+@contextmanager
+def open_take(path: Path, pieces: Sequence[Piece]) -> Iterator[InputContainer]:
+    with Excerpt(path, pieces) as file:
+        try:
+            container = av.open(file, "r", container_options=_OPEN_OPTIONS, **_LENIENT_TAGS)
+        except av.FFmpegError:
+            raise NoContainerError from None
+        with container:
+            yield container
+
+
+def survey(path: Path, extent: Extent) -> Take:
+    """Read every packet of a take, as a header's duration may be absent or wrong."""
+    pieces = whole_fragments(path, extent.span)
+    with open_take(path, pieces) as container:
+        video, audios = _main_streams(container)
+        logs = {stream.index: _Log(stream) for stream in [video, *audios] if stream}
+        broke_off = _read_packets(container, logs)
+        picture_index = video.index if video else -1
+        is_mpeg = container.format.name.startswith("mpeg")
+    logs = {index: log for index, log in logs.items() if log.shown}
+    if not logs:
+        raise JobError("not_media", "The file ends before any video or audio.")
+    stamps = [log.stamps() for log in logs.values()]
+    shifts = clock.place(stamps, _NEW_CLOCK_SECONDS if is_mpeg else math.inf)
+    played = list(zip(logs.values(), stamps, shifts, strict=True))
+    origin = min(max(log.start, np.nanmin(one.shown + shift)) for log, one, shift in played)
+    end = max(np.nanmax(one.ends + shift) for _, one, shift in played)
+    tracks = {
+        log.index: Track(log.index, shift, _in_order(one.shown + shift) - origin, log.opens_on_key)
+        for log, one, shift in played
+    }
+    picture = tracks.pop(picture_index, None)
+    duration, cut_off = max(float(end - origin), 0.0), broke_off or extent.cut_off
+    return Take(path, pieces, picture, list(tracks.values()), float(origin), duration, cut_off)
+
+
+def is_played(packet: Any) -> bool:
+    """Whether a packet has a place on the clock. An edit list marks those that it cuts off."""
+    return not packet.is_discard and (packet.pts is not None or packet.dts is not None)
+
+
+class _Log:
+    """The timestamps of one stream's packets, as they are read."""
+
+    def __init__(self, stream: Stream) -> None:
+        self.index = stream.index
+        self._tick = float(stream.time_base or 0)
+        self.start = -math.inf if stream.start_time is None else stream.start_time * self._tick
+        """As the header has it, which leaves out the samples that only prime a decoder."""
+        self.opens_on_key = True
+        self._is_empty = True
+        self.shown, self._decoded, self._ends = array("d"), array("d"), array("d")
+        self._fingerprints = array("q")
+
+    def add(self, packet: Any) -> None:
+        if self._is_empty:
+            self.opens_on_key, self._is_empty = packet.is_keyframe, False
+        if not is_played(packet):
+            return
+        if len(self.shown) == _MAX_PACKETS:
+            raise too_long()
+        shown = packet.dts if packet.pts is None else packet.pts
+        self.shown.append(shown * self._tick)
+        self._decoded.append((shown if packet.dts is None else packet.dts) * self._tick)
+        self._ends.append((shown + (packet.duration or 0)) * self._tick)
+        content = zlib.crc32(memoryview(packet)[-_FINGERPRINT_BYTES:])
+        self._fingerprints.append(hash((shown, content)))
+
+    def stamps(self) -> clock.Stamps:
+        decoded, shown, ends = map(np.array, (self._decoded, self.shown, self._ends))
+        return clock.Stamps(decoded, shown, ends, np.array(self._fingerprints))
+
+
+def _read_packets(container: InputContainer, logs: dict[int, _Log]) -> bool:
+    """Fill the logs. Gives whether reading broke off."""
+    broke_off = False
+    try:
+        for packet in container.demux([container.streams[index] for index in logs]):
+            if packet.size:
+                broke_off = packet.is_corrupt
+                logs[packet.stream_index].add(packet)
+    except av.FFmpegError:
+        return True
+    return broke_off
+
+
+def _in_order(times: clock.Times) -> clock.Times:
+    return np.sort(times[~np.isnan(times)])
+
+
+def _main_streams(container: InputContainer) -> tuple[av.VideoStream | None, list[av.AudioStream]]:
+    def is_default(stream: Stream) -> bool:
+        return Disposition.default in stream.disposition
+
+    def rank(stream: av.VideoStream) -> tuple[bool, int]:
+        return is_default(stream), stream.codec_context.width * stream.codec_context.height
+
+    # A stream has no codec context when FFmpeg has no decoder for it.
+    videos = [s for s in container.streams.video if s.codec_context]
+    video = max((s for s in videos if not s.disposition & _NOT_FOOTAGE), key=rank, default=None)
+    audios = [s for s in container.streams.audio if s.codec_context]
+    if not video and not audios:
+        raise JobError("not_media", "The file holds no video or audio that can be decoded.")
+    if video:
+        check_picture_size(video.codec_context.width, video.codec_context.height)
+    return video, sorted(audios, key=is_default, reverse=True)[:_MAX_SOUND_TRACKS]
