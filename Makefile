@@ -1,19 +1,18 @@
-PYTHON ?= python3
 BIN := .venv/bin
+# An existing .venv keeps its Python until PYTHON names another.
+PYTHON ?= $(if $(realpath $(BIN)/python),$(BIN)/python,python3)
 INSTALLED := .venv/.installed
 # Most tests wait on a server or a timer, so three workers suit even two cores.
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
 
-.PHONY: install demo env lint test test-all chaos docs lock
+.PHONY: install demo env lint test test-all chaos docs lock always
 
 install: $(INSTALLED)
 
-$(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Vivavoce needs Python 3.11 or newer: set PYTHON.")'
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet uv
+$(BIN)/uv: always
+	@$(PYTHON) scripts/make_venv.py
 
-$(INSTALLED): pyproject.toml requirements/lock.txt | $(BIN)/uv
+$(INSTALLED): pyproject.toml requirements/lock.txt $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements/lock.txt
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --editable .
 	@touch $@
