@@ -1,0 +1,112 @@
+"""Recordings with one speaker and with several, for measuring other voices."""
+
+import json
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tests.support.recordings import SHARED
+from tests.support.sounds import RATE, noise, read, silence
+
+MEDIA = SHARED / "media"
+_TALKING_VIDEOS = ("video/wh_", "video/hdtf_", "video/grid_", "video/lecture_")
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    sound: np.ndarray
+    others: list = field(default_factory=list)
+    """Where someone other than the main speaker talks, in seconds."""
+
+
+def _entries(*prefixes):
+    entries = json.loads((MEDIA / "manifest.json").read_bytes())
+    return [entry for entry in entries if entry["file"].startswith(prefixes)]
+
+
+def _cases(*prefixes):
+    return [Case(entry["file"], read(MEDIA / entry["file"])) for entry in _entries(*prefixes)]
+
+
+def _joined(name, prefix):
+    parts = [part for case in _cases(prefix) for part in (case.sound, silence(0.7))]
+    return Case(name, np.concatenate(parts))
+
+
+def lone_speakers():
+    """Every recording of one speaker, and the clips of one reader joined into a long answer."""
+    single = _cases("accents/", "speech/", *_TALKING_VIDEOS)
+    return [*single, _joined("LJ Speech, joined", "speech/LJ")]
+
+
+def long_speakers():
+    return [*_cases("accents/", "speech/mfa_"), _joined("LJ Speech, joined", "speech/LJ")]
+
+
+def sex(case):
+    """`f` or `m` as the corpus gives it, or `None`."""
+    return next((entry.get("sex") for entry in _entries(case.name)), None)
+
+
+def _filtered(sound, gain_at):
+    hertz = np.fft.rfftfreq(len(sound), 1 / RATE)
+    return np.fft.irfft(np.fft.rfft(sound) * gain_at(hertz), len(sound)).astype(np.float32)
+
+
+def _reverberant(sound):
+    """As from across a room whose echo dies away in 0.4 s."""
+    length = round(0.4 * RATE)
+    echo = noise(0.4, 0.04) * 1000 ** (-np.arange(length) / length)
+    echo[0] = 1
+    size = len(sound) + length
+    return np.fft.irfft(np.fft.rfft(sound, size) * np.fft.rfft(echo, size), size).astype("f4")
+
+
+def _over_music(sound):
+    music = np.resize(read(MEDIA / "speech/music_vibe_ace.ogg"), len(sound))
+    return sound + music * sound.std() / music.std() / 3
+
+
+CHANGES = {
+    "20 dB fainter": lambda sound: sound / 10,
+    "after 25 s of silence": lambda sound: np.concatenate([noise(25, 0.001, 0.5), sound]),
+    "in noise 10 dB down": lambda sound: sound + noise(len(sound) / RATE, sound.std() / 3, 0.5),
+    "over music 10 dB down": _over_music,
+    "muffled": lambda sound: _filtered(sound, lambda hertz: 1 / np.hypot(1, hertz / 700)),
+    "from across the room": _reverberant,
+    "echoed by a loudspeaker": lambda sound: sound + np.roll(sound, RATE // 4) / 6,
+    "by telephone": lambda sound: _filtered(sound, lambda hertz: (hertz > 300) & (hertz < 3400)),
+}
+"""What may happen to a lone speaker's sound partway through an answer."""
+
+
+def changed(case, change):
+    """The last two fifths of the recording undergo the change."""
+    at = len(case.sound) * 3 // 5
+    sound = np.concatenate([case.sound[:at], CHANGES[change](case.sound[at:])])
+    return Case(f"{case.name}, {change}", sound)
+
+
+def meetings():
+    cases = []
+    for entry in _entries("meetings/"):
+        talk = {}
+        for speaker, start, end in entry["turns"]:
+            talk[speaker] = talk.get(speaker, 0) + end - start
+        main = max(talk, key=talk.get)
+        others = [(start, end) for speaker, start, end in entry["turns"] if speaker != main]
+        cases.append(Case(entry["file"], read(MEDIA / entry["file"]), others))
+    return cases
+
+
+def interviews(speakers):
+    """Each speaker answers for 25 s. The next asks for 5 s, and breaks in for 3 s, as loudly."""
+    cases = []
+    for one, other in zip(speakers, [*speakers[1:], speakers[0]], strict=True):
+        answer, question = one.sound, other.sound * one.sound.std() / other.sound.std()
+        turns = [(question, 0, 5), (answer, 0, 15), (question, 10, 13), (answer, 15, 25)]
+        parts = [part for s, a, b in turns for part in (s[a * RATE : b * RATE], silence(0.5))]
+        name = f"{other.name} asks {one.name}"
+        cases.append(Case(name, np.concatenate(parts), [(0, 5), (21, 24)]))
+    return cases
