@@ -14,11 +14,12 @@
     crash: "SIGSEGV"      die of that signal
     raise: TEXT           raise ValueError
     fail: {code, message?, retryable?}
+    save: {name, text | path, type}   call `step.save_file`
     resultBytes: N        pad the result by that much
     result: ANY           return this and not the usual result
 
-The usual result is `{pid, videoBytes, videoSha256, options, inputs}`. `setup()` waits for the
-file that SCRIPTED_SETUP_WAITS_FOR names, and raises the text of SCRIPTED_SETUP_RAISES.
+The usual result is `{pid, videoBytes, videoSha256, options, inputs, question}`. `setup()` waits
+for the file that SCRIPTED_SETUP_WAITS_FOR names, and raises the text of SCRIPTED_SETUP_RAISES.
 """
 
 import ctypes
@@ -47,6 +48,9 @@ class Scripted(Analyzer):
         take_time(script, step)
         if "onlyOnce" not in script or create(script["onlyOnce"]):
             go_wrong(script)
+        if file := script.get("save"):
+            data = Path(file["path"]) if "path" in file else file["text"].encode()
+            step.save_file(file["name"], data, content_type=file["type"])
         if "result" in script:
             return script["result"]
         video = step.video.read_bytes()
@@ -57,6 +61,7 @@ class Scripted(Analyzer):
             "videoSha256": hashlib.sha256(video).hexdigest(),
             "options": step.options,
             "inputs": step.inputs,
+            "question": step.question,
             **padding,
         }
 

@@ -36,7 +36,7 @@ def is_gone(pid):
         return True
 
 
-Call = collections.namedtuple("Call", "status headers body")
+Call = collections.namedtuple("Call", "status headers body path")
 
 
 @dataclasses.dataclass
@@ -69,7 +69,8 @@ class _Routes(BaseHTTPRequestHandler):
         answers = job.answers.get(route, [200])
         status = answers.pop(0) if len(answers) > 1 else answers[0]
         is_json = self.headers["Content-Type"] == "application/json"
-        job.calls[route].append(Call(status, self.headers, json.loads(sent) if is_json else sent))
+        given = json.loads(sent) if is_json else sent
+        job.calls[route].append(Call(status, self.headers, given, self.path))
         reply = json.dumps({"ok": True, "stop": job.stop}).encode()
         body = self.server.video if route == "video" else reply
         self.close_connection = status in (HANG_UP, BREAK_OFF)
@@ -79,7 +80,7 @@ class _Routes(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(body[: len(body) // 2] if status == BREAK_OFF else body)
 
-    do_POST = do_GET  # noqa: N815
+    do_POST = do_PUT = do_GET  # noqa: N815
 
     def handle(self):
         with contextlib.suppress(ConnectionError):
@@ -137,6 +138,7 @@ class Rig:
     def submit(self, script=None, answers=None, headers=None, **fields):
         job = self.expect(secrets.token_hex(6), answers)
         routes = {"video": "video", "callback": "result", "heartbeat": "beat", "failure": "failure"}
+        routes["files"] = "files"
         urls = {f"{k}Url": f"{self.url}/{job.id}/{v}?token={TOKEN}" for k, v in routes.items()}
         message = {"jobId": job.id, "metadata": script or {}, **urls, **fields}
         self.publish(json.dumps(message).encode(), headers)

@@ -1,4 +1,6 @@
+from tests.integration.runtime.rig import Rig
 from tests.support.commands import eventually
+from tests.support.servers import RabbitCluster
 
 
 def test_deleted_queue_is_declared_again_and_consumed(worker):
@@ -48,3 +50,16 @@ def test_worker_is_unready_until_a_broker_that_lost_everything_takes_it_back(wor
     assert worker.submit().result()["pid"] == pid
     password = worker.amqp_url.partition("@")[0].rpartition(":")[2]
     assert password not in worker.output.read_text()
+
+
+def test_step_that_outlasts_the_brokers_consumer_timeout_still_completes_once(tmp_path):
+    broker, gate = RabbitCluster(tmp_path, size=1), tmp_path / "gate"
+    [node] = broker.nodes
+    # In the form in which Compose and the Kubernetes trial give theirs.
+    node.command += ["-rabbit", "consumer_timeout", "500", "-rabbit", "channel_tick_interval", "99"]
+    with broker, Rig(node.url, tmp_path) as rig:
+        job, _ = rig.start().submit_running({"waitFor": str(gate)}, answers={"video": [200, 410]})
+        eventually(lambda: not rig.is_ready())
+        gate.touch()
+        rig.submit().result()
+    assert len(job.calls["result"]) == 1

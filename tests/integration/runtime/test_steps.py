@@ -1,6 +1,7 @@
 import hashlib
 import os
 import signal
+from urllib.parse import parse_qs, urlsplit
 
 import psutil
 import pytest
@@ -8,9 +9,11 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.integration.runtime.rig import BREAK_OFF, HANG_UP, TOKEN, VIDEO, is_gone
 from tests.support.commands import eventually
+from vivavoce.stack.ports import LOOPBACK, free_port
 from vivavoce_common.contracts.messages import MAX_RESULT_BYTES, WORKER_HEADER
 
 FOREVER = {"sleep": 3600}
+FILE = {"name": "notes.txt", "text": "notes", "type": "text/plain"}
 
 
 def test_analyzer_gets_the_video_options_and_inputs(worker):
@@ -18,6 +21,38 @@ def test_analyzer_gets_the_video_options_and_inputs(worker):
     assert result["videoSha256"] == hashlib.sha256(VIDEO).hexdigest()
     assert result["options"] == {"language": "tr"}
     assert result["inputs"] == {"speech": {"text": "ı"}}
+
+
+def test_analyzer_gets_the_question(worker):
+    assert worker.submit(question="Neden bu iş?").result()["question"] == "Neden bu iş?"
+
+
+@pytest.mark.parametrize("source", ["text", "path"])
+def test_saved_file_is_sent_whole_on_each_try_before_the_result(worker, tmp_path, source):
+    (path := tmp_path / "notes").write_text("ş" * 100_000)
+    data = {source: str(path) if source == "path" else path.read_text()}
+    script = {"save": {"name": "a&b ş.txt", "type": "text/plain", **data}}
+
+    job = worker.submit(script, {"files": [503, HANG_UP, 200]})
+
+    job.result()
+    assert [call.body for call in job.calls["files"]] == [path.read_bytes()] * 3
+    last = job.calls["files"][-1]
+    assert parse_qs(urlsplit(last.path).query) == {"token": [TOKEN], "name": ["a&b ş.txt"]}
+    assert last.headers["Content-Type"] == "text/plain"
+
+
+def test_file_of_a_step_that_is_no_longer_wanted_stops_it(worker):
+    job = worker.submit({"save": FILE}, {"files": [410]})
+    assert worker.ending(job)["outcome"] == "stopped"
+    assert not job.calls["result"] + job.calls["failure"]
+
+
+def test_step_whose_address_is_dead_gives_way_to_the_next(worker):
+    stale = worker.submit(videoUrl=f"http://{LOOPBACK}:{free_port()}/video")
+    worker.submit().result()
+    assert worker.ending(stale)["outcome"] == "unreachable"
+    assert not stale.calls["failure"]
 
 
 def test_model_is_loaded_once_in_a_child_process(worker):
@@ -105,6 +140,10 @@ def test_unwanted_step_is_dropped_without_another_call(worker, status):
         ({"answers": {"result": [413]}}, "too_large", False),
         ({"answers": {"result": [422]}}, "invalid_result", False),
         ({"script": {"resultBytes": MAX_RESULT_BYTES}}, "too_large", False),
+        ({"script": {"save": FILE}, "answers": {"files": [413]}}, "too_large", False),
+        ({"script": {"save": FILE}, "answers": {"files": [422]}}, "file_refused", False),
+        ({"script": {"save": FILE}, "filesUrl": None}, "file_refused", False),
+        ({"script": {"save": FILE | {"type": "text/\nplain"}}}, "file_refused", False),
         ({"script": {"result": [1]}}, "invalid_result", False),
         ({"script": {"fail": {"code": "not_media"}}}, "not_media", False),
         ({"script": {"fail": {"code": "busy", "retryable": True}}}, "busy", True),

@@ -1,4 +1,4 @@
-"""One worker's try at one step: download, analyse, report."""
+"""One attempt at a step: download the video, analyse it, and report the outcome."""
 
 import asyncio
 import contextlib
@@ -6,8 +6,8 @@ import time
 from dataclasses import dataclass
 
 from vivavoce_common.analyzer import wire
-from vivavoce_common.analyzer.calls import NOT_WANTED, Calls
-from vivavoce_common.analyzer.model_process import ModelProcess
+from vivavoce_common.analyzer.calls import NOT_WANTED, Calls, UnreachableError
+from vivavoce_common.analyzer.model_process import ModelProcess, StepHooks
 from vivavoce_common.analyzer.racing import first
 from vivavoce_common.analyzer.scratch import scratch_file
 from vivavoce_common.analyzer.stopwatch import Stopwatch
@@ -23,8 +23,9 @@ class Ending:
     """How an attempt ended."""
 
     outcome: str
-    """`completed`, `failed`, `dropped` (not wanted), `stopped` (told to), `released`, or
-    `abandoned` (to be released, but the orchestrator was down)."""
+    """`completed`, `failed`, `dropped` (not wanted), `stopped` (told to), `released`,
+    `abandoned` (to be released, but the orchestrator was down), or `unreachable` (never started,
+    because nothing answers at the message's address)."""
     error: Error | None = None
 
 
@@ -41,12 +42,15 @@ class Attempt:
         self.media_seconds = 0.0
 
     async def run(self, grace_over: asyncio.Event) -> Ending:
-        """Take the step to an end that the orchestrator knows of, or else hand it back."""
+        """Run the step and report how it ended. If the grace ends first, hand the step back."""
         ending = await first(self._work_and_report(), self._send_heartbeats(), _when(grace_over))
         return ending or await self._release()
 
     async def _work_and_report(self) -> Ending | None:
-        work = await first(self._work(), _when(self._told_to_stop))
+        try:
+            work = await first(self._work(), _when(self._told_to_stop))
+        except UnreachableError:
+            return Ending("unreachable")
         if work is None:
             return Ending("stopped" if self._started.is_set() else "dropped")
         self.cpu_seconds, self.media_seconds = work.cpu_seconds, work.media_seconds
@@ -73,9 +77,20 @@ class Attempt:
             except OSError as error:
                 message = f"The analyzer could not save the video: {error}"
                 return wire.Finished(Error(code="download_failed", message=message, retryable=True))
-            return await self._model.analyze(
-                path, self._message, self._note_progress, self._stopwatch
-            )
+            hooks = StepHooks(self._note_progress, self._save_file, self._stopwatch)
+            return await self._model.analyze(path, self._message, hooks)
+
+    async def _save_file(self, file: wire.Save) -> Error | None:
+        """Store the file, or give the error that the analyzer should raise."""
+        try:
+            if not await self._calls.save_file(file.name, file.data, file.content_type):
+                self._told_to_stop.set()
+                await asyncio.Event().wait()  # The stop cancels this, and kills the child.
+        except JobError as refusal:
+            return refusal.error
+        except (OSError, ValueError) as error:  # An unreadable file, or a type that is no header.
+            return Error(code="file_refused", message=f"{file.name} could not be sent: {error}")
+        return None
 
     def _note_progress(self, share: float) -> None:
         self._progress = share

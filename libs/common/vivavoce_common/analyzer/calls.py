@@ -3,16 +3,21 @@
 They use aiohttp, which takes a fifth of httpx's CPU time for a call.
 """
 
+import io
+import math
+import time
 from collections.abc import Callable
 from http import HTTPStatus
+from pathlib import Path
 from typing import IO
 
 import aiohttp
 import structlog
 import tenacity
 from pydantic import ValidationError
+from yarl import URL
 
-from vivavoce_common.contracts.errors import Error, JobError
+from vivavoce_common.contracts.errors import Error, JobError, Problem
 from vivavoce_common.contracts.messages import (
     WORKER_HEADER,
     Heartbeat,
@@ -25,8 +30,8 @@ NOT_WANTED = frozenset({HTTPStatus.UNAUTHORIZED, HTTPStatus.CONFLICT, HTTPStatus
 """The step has ended, or another worker holds it."""
 
 _BUSY = frozenset({HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS})
-_DOWNLOAD_TIMEOUT = aiohttp.ClientTimeout(connect=5, sock_read=30)
-"""On silence only, since a long video takes what it takes."""
+_TRANSFER_TIMEOUT = aiohttp.ClientTimeout(connect=5, sock_read=30)
+"""It limits only silence, because a large file may take any time."""
 _REPORT_TIMEOUT = aiohttp.ClientTimeout(connect=5, sock_read=30, total=120)
 _HEARTBEAT_TIMEOUT = aiohttp.ClientTimeout(total=5)
 """Short, so that one replica that hangs cannot use up the lease."""
@@ -34,14 +39,22 @@ _KEEP_ALIVE_SECONDS = 4
 """Less than uvicorn's 5, so that no call is sent on a connection that it is closing."""
 _MAX_PAUSE_SECONDS = 3
 """Between tries: how long a finished step may still wait once the orchestrator is back."""
+_UNREACHABLE_SECONDS = 15
+"""How long a step that has not started waits for a first connection. The orchestrator may have
+moved, and it publishes an unstarted step again, with its current address and at no cost."""
 
 log = structlog.get_logger()
+
+
+class UnreachableError(Exception):
+    """Nothing accepts connections at the step's address."""
 
 
 class _UnavailableError(Exception):
     """The orchestrator answered with a status that asks for another try."""
 
 
+_NO_CONNECTION = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
 _NO_ANSWER = (aiohttp.ClientError, TimeoutError, _UnavailableError)
 
 
@@ -69,7 +82,7 @@ def open_client(worker: str) -> aiohttp.ClientSession:
 
 
 class Calls:
-    """The four calls of one step."""
+    """The calls of one step."""
 
     def __init__(
         self, client: aiohttp.ClientSession, message: StepMessage, parent: str | None
@@ -78,14 +91,26 @@ class Calls:
         self._message = message
         traceparent = current_traceparent() or parent
         self._headers = {TRACEPARENT: traceparent} if traceparent else {}
+        self._give_up_at = time.monotonic() + _UNREACHABLE_SECONDS
 
     @_until_answered
     async def download(self, file: IO[bytes], on_start: Callable[[], None]) -> bool:
         """Save the video, which starts the attempt. False if the step is not wanted."""
+        try:
+            return await self._get_video(file, on_start)
+        except _NO_CONNECTION:
+            if time.monotonic() > self._give_up_at:
+                raise UnreachableError from None
+            raise
+        except _NO_ANSWER:
+            self._give_up_at = math.inf  # The request got through, and may have begun the attempt.
+            raise
+
+    async def _get_video(self, file: IO[bytes], on_start: Callable[[], None]) -> bool:
         async with self._client.get(
             self._message.video_url,
             headers=self._headers,
-            timeout=_DOWNLOAD_TIMEOUT,
+            timeout=_TRANSFER_TIMEOUT,
             allow_redirects=False,
         ) as reply:
             status = _answer(reply)
@@ -114,6 +139,25 @@ class Calls:
             return None
 
     @_until_answered
+    async def save_file(self, name: str, data: bytes | Path, content_type: str) -> bool:
+        """Store a file with the video. False if the step is not wanted."""
+        if not self._message.files_url:
+            raise JobError("file_refused", "This orchestrator stores no files. Upgrade it.")
+        with data.open("rb") if isinstance(data, Path) else io.BytesIO(data) as body:
+            async with self._client.put(
+                URL(self._message.files_url).extend_query(name=name),
+                data=body,
+                headers={**self._headers, "Content-Type": content_type},
+                timeout=_TRANSFER_TIMEOUT,
+                allow_redirects=False,
+            ) as reply:
+                if (status := _answer(reply)) in NOT_WANTED:
+                    return False
+                if status >= HTTPStatus.MULTIPLE_CHOICES:
+                    raise _file_refusal(name, status, await reply.read())
+        return True
+
+    @_until_answered
     async def complete(self, result: bytes) -> int:
         """Post the result, and give the status of the answer."""
         status, _ = await self._post(self._message.callback_url, result, _REPORT_TIMEOUT)
@@ -136,3 +180,12 @@ def _answer(reply: aiohttp.ClientResponse) -> int:
     if reply.status >= HTTPStatus.INTERNAL_SERVER_ERROR or reply.status in _BUSY:
         raise _UnavailableError(f"status {reply.status}")
     return reply.status
+
+
+def _file_refusal(name: str, status: int, body: bytes) -> JobError:
+    try:
+        cause = Problem.model_validate_json(body).detail
+    except ValidationError:  # As from a proxy.
+        cause = f"status {status}."
+    code = "too_large" if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE else "file_refused"
+    return JobError(code, f"The file {name} was refused: {cause}")

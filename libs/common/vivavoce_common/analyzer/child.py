@@ -7,11 +7,13 @@ import resource
 import signal
 import socket
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 import structlog
 from pydantic import BaseModel
@@ -20,7 +22,7 @@ from pydantic_core import to_json
 from vivavoce_common.analyzer import wire
 from vivavoce_common.analyzer.interface import Analyzer, Step
 from vivavoce_common.contracts.errors import Error, JobError
-from vivavoce_common.contracts.messages import MAX_RESULT_BYTES
+from vivavoce_common.contracts.messages import MAX_FILE_BYTES, MAX_RESULT_BYTES
 from vivavoce_common.telemetry.logs import configure_logging
 
 _PROGRESS_SECONDS = 0.25
@@ -29,22 +31,37 @@ _MAX_MESSAGE_CHARACTERS = 300
 _PR_SET_PDEATHSIG = 1
 
 log = structlog.get_logger()
-Send = Callable[[wire.Note], None]
+
+
+class _Link:
+    """The socket to the worker. An analyzer's threads may all use it."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._socket = socket.socket(fileno=descriptor)
+        self._socket.set_inheritable(False)
+        self._notes = self._socket.makefile("rb")
+        self._in_use = threading.RLock()
+
+    def receive(self) -> wire.Note | None:
+        return wire.read(self._notes)
+
+    def send(self, note: wire.Note) -> None:
+        with self._in_use:
+            self._socket.sendall(wire.pack(note))
+
+    def ask(self, note: wire.Note) -> wire.Note | None:
+        with self._in_use:
+            self.send(note)
+            return self.receive()
 
 
 def main(descriptor: int) -> None:
     _die_only_with_parent()
-    link = socket.socket(fileno=descriptor)
-    link.set_inheritable(False)
-    notes = link.makefile("rb")
-
-    def send(note: wire.Note) -> None:
-        link.sendall(wire.pack(note))
-
-    order = wire.read(notes)
-    if isinstance(order, wire.Load) and (analyzer := _load(order, send)):
-        while isinstance(order := wire.read(notes), wire.Analyze):
-            send(_analyze(analyzer, order, send))
+    link = _Link(descriptor)
+    order = link.receive()
+    if isinstance(order, wire.Load) and (analyzer := _load(order, link)):
+        while isinstance(order := link.receive(), wire.Analyze):
+            link.send(_analyze(analyzer, order, link))
 
 
 def _die_only_with_parent() -> None:
@@ -56,7 +73,7 @@ def _die_only_with_parent() -> None:
     signal.signal(signal.SIGTERM, lambda *_: None)
 
 
-def _load(order: wire.Load, send: Send) -> Analyzer | None:
+def _load(order: wire.Load, link: _Link) -> Analyzer | None:
     sys.path[:] = order.import_path
     configure_logging(order.service, order.log_level)
     try:
@@ -65,13 +82,13 @@ def _load(order: wire.Load, send: Send) -> Analyzer | None:
         analyzer.setup()
     except (Exception, SystemExit) as error:
         log.exception("setup_failed")
-        send(wire.Loaded(fault=str(error) or type(error).__name__))
+        link.send(wire.Loaded(fault=str(error) or type(error).__name__))
         return None
-    send(wire.Loaded())
+    link.send(wire.Loaded())
     return analyzer
 
 
-def _analyze(analyzer: Analyzer, order: wire.Analyze, send: Send) -> wire.Finished:
+def _analyze(analyzer: Analyzer, order: wire.Analyze, link: _Link) -> wire.Finished:
     message = order.message
     structlog.contextvars.bind_contextvars(jobId=message.job_id, interviewId=message.interview_id)
     step = Step(
@@ -79,8 +96,10 @@ def _analyze(analyzer: Analyzer, order: wire.Analyze, send: Send) -> wire.Finish
         message.options,
         message.metadata,
         message.inputs,
-        progress=_throttled(send),
-        untimed=partial(_untimed, send),
+        progress=_throttled(link),
+        untimed=partial(_untimed, link),
+        question=message.question,
+        save_file=partial(_save_file, link),
     )
     before = _cpu_seconds()
     try:
@@ -97,25 +116,35 @@ def _analyze(analyzer: Analyzer, order: wire.Analyze, send: Send) -> wire.Finish
         return wire.Finished(fault, _cpu_seconds() - before)
 
 
-def _throttled(send: Send) -> Callable[[float], None]:
+def _throttled(link: _Link) -> Callable[[float], None]:
     due = 0.0
 
     def progress(share: float) -> None:
         nonlocal due
         if time.monotonic() >= due and math.isfinite(share):
             due = time.monotonic() + _PROGRESS_SECONDS
-            send(wire.Progress(min(max(float(share), 0.0), 1.0)))
+            link.send(wire.Progress(min(max(float(share), 0.0), 1.0)))
 
     return progress
 
 
 @contextmanager
-def _untimed(send: Send) -> Iterator[None]:
-    send(wire.Untimed(entered=True))
+def _untimed(link: _Link) -> Iterator[None]:
+    link.send(wire.Untimed(entered=True))
     try:
         yield
     finally:
-        send(wire.Untimed(entered=False))
+        link.send(wire.Untimed(entered=False))
+
+
+def _save_file(link: _Link, name: str, data: bytes | Path, content_type: str) -> None:
+    data = data.absolute() if isinstance(data, Path) else bytes(data)
+    if (data.stat().st_size if isinstance(data, Path) else len(data)) > MAX_FILE_BYTES:
+        # Checked here for the same reason as a result's size.
+        raise JobError("too_large", f"The file {name} is over {MAX_FILE_BYTES // 2**20} MB.")
+    reply = link.ask(wire.Save(name, data, content_type))
+    if isinstance(reply, wire.Saved) and reply.refusal:
+        raise JobError.of(reply.refusal)
 
 
 def _encode(result: object) -> bytes:

@@ -1,15 +1,23 @@
-"""What an analyzer's author writes, and what they are given."""
+"""The class that an analyzer derives from, and the step that it is given."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Protocol
 
 from pydantic import BaseModel
 
 from vivavoce_common.contracts.base import JsonObject
+
+
+class SaveFile(Protocol):
+    def __call__(self, name: str, data: bytes | Path, content_type: str) -> None: ...
+
+
+def _discard(name: str, data: bytes | Path, content_type: str) -> None:
+    """A step that is made by hand, as in a test, has nowhere to store a file."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,13 @@ class Step:
     """Time inside `with step.untimed():` does not count against the step's timeout.
 
     Use it for one-time work, such as a model's download, that has time limits of its own.
+    """
+    question: str | None = None
+    """What the candidate was asked, if the request said."""
+    save_file: SaveFile = _discard
+    """`save_file(name, data, content_type)` stores bytes, or the file at a `Path`, with the video.
+
+    It returns once the orchestrator has the file, and raises `JobError` if that refuses it.
     """
 
 

@@ -1,4 +1,4 @@
-"""What a worker tells Prometheus."""
+"""A worker's Prometheus metrics."""
 
 from collections.abc import Callable
 

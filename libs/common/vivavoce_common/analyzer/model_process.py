@@ -1,4 +1,4 @@
-"""The worker's hold on the child process that runs the model."""
+"""Start, use and kill the child process that runs the model."""
 
 import asyncio
 import contextlib
@@ -6,7 +6,8 @@ import os
 import signal
 import socket
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
@@ -23,6 +24,15 @@ _LIMIT_CHECK_SECONDS = 0.1
 
 class SetupError(Exception):
     """The analyzer could not be loaded."""
+
+
+@dataclass(frozen=True)
+class StepHooks:
+    """Where the child's notes go while it runs a step."""
+
+    on_progress: Callable[[float], None]
+    save_file: Callable[[wire.Save], Awaitable[Error | None]]
+    stopwatch: Stopwatch
 
 
 class ModelProcess:
@@ -62,22 +72,15 @@ class ModelProcess:
             await self.kill()
             raise
 
-    async def analyze(
-        self,
-        video: Path,
-        message: StepMessage,
-        on_progress: Callable[[float], None],
-        stopwatch: Stopwatch,
-    ) -> wire.Finished:
+    async def analyze(self, video: Path, message: StepMessage, hooks: StepHooks) -> wire.Finished:
         """Run one step. Cancelling this kills the child."""
         await self.load()
         self._writer.write(wire.pack(wire.Analyze(video, message)))
         ending: wire.Finished | Error | None = None
-        stopwatch.restart()
+        hooks.stopwatch.restart()
         try:
             ending = await first(
-                self._listen(on_progress, stopwatch),
-                self._watch(message.timeout_seconds, stopwatch),
+                self._listen(hooks), self._watch(message.timeout_seconds, hooks.stopwatch)
             )
         finally:
             if not isinstance(ending, wire.Finished):
@@ -114,18 +117,18 @@ class ModelProcess:
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
 
-    async def _listen(
-        self, on_progress: Callable[[float], None], stopwatch: Stopwatch
-    ) -> wire.Finished | Error:
+    async def _listen(self, hooks: StepHooks) -> wire.Finished | Error:
         """Act on the child's notes until it finishes the step or dies."""
         while note := await wire.receive(self._reader):
             match note:
                 case wire.Progress(share):
-                    on_progress(share)
+                    hooks.on_progress(share)
                 case wire.Untimed(entered=True):
-                    stopwatch.pause()
+                    hooks.stopwatch.pause()
                 case wire.Untimed(entered=False):
-                    stopwatch.resume()
+                    hooks.stopwatch.resume()
+                case wire.Save():
+                    self._writer.write(wire.pack(wire.Saved(await hooks.save_file(note))))
                 case wire.Finished():
                     return note
         message = f"The analyzer's process {await self._cause_of_death()}."

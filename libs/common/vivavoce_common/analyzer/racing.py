@@ -1,4 +1,4 @@
-"""Running coroutines against each other."""
+"""Run coroutines together, and keep the first that ends."""
 
 import asyncio
 from collections.abc import Coroutine

@@ -1,4 +1,4 @@
-"""Where a step's video is kept while it is analysed."""
+"""The temporary file that holds a step's video."""
 
 import os
 import sys

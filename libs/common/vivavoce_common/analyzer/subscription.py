@@ -1,4 +1,4 @@
-"""One spell of consuming. Whatever goes wrong ends it, and the next starts afresh."""
+"""One connection to the broker, consuming one queue. Any fault ends it, and it is not reused."""
 
 import asyncio
 from collections.abc import Coroutine
@@ -34,7 +34,7 @@ class Subscription:
         return self._queue is not None and not self._ended
 
     async def open(self) -> bool:
-        """Connect, declare the queue and consume. False if the broker would not have it."""
+        """Connect, declare the queue and consume. False if the broker refuses or is down."""
         if fault := await _fault_of(self._consume(), _OPEN_SECONDS):
             log.warning("broker_unavailable", cause=fault)
         return not fault
@@ -45,7 +45,7 @@ class Subscription:
         return None if self._ended else delivery
 
     async def acknowledge(self, delivery: AbstractIncomingMessage) -> None:
-        """Harmless if it fails: the message comes again, and its video answers 410."""
+        """Acknowledge a delivery. If that fails it comes again, and its video answers 410."""
         if self._ended and self._queue:
             # First, or the broker would answer with another step.
             await _fault_of(self._queue.cancel(self._worker), _CALL_SECONDS)

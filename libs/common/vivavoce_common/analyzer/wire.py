@@ -1,4 +1,4 @@
-"""What the worker and its child process say to each other: pickles, each after its length."""
+"""The messages between a worker and its child process. Each is a pickle, after its length."""
 
 import asyncio
 import pickle
@@ -44,6 +44,20 @@ class Untimed:
 
 
 @dataclass(frozen=True)
+class Save:
+    """Asks the worker to store a file. The child waits for `Saved`."""
+
+    name: str
+    data: bytes | Path
+    content_type: str
+
+
+@dataclass(frozen=True)
+class Saved:
+    refusal: Error | None = None
+
+
+@dataclass(frozen=True)
 class Finished:
     outcome: bytes | Error
     """The result as JSON, or why there is none."""
@@ -51,7 +65,7 @@ class Finished:
     media_seconds: float = 0.0
 
 
-Note = Load | Loaded | Analyze | Progress | Untimed | Finished
+Note = Load | Loaded | Analyze | Progress | Untimed | Save | Saved | Finished
 
 
 def pack(note: Note) -> bytes:

@@ -29,7 +29,7 @@ from vivavoce_common.telemetry.tracing import TRACEPARENT, configure_tracing, sp
 
 _RECONNECT_SECONDS = (0.5, 2.0)
 """A pause is drawn from this range, so that a broker that comes back is not rushed."""
-_URL_FIELDS = {"video_url", "callback_url", "heartbeat_url", "failure_url"}
+_URL_FIELDS = {"video_url", "callback_url", "heartbeat_url", "failure_url", "files_url"}
 
 log = structlog.get_logger()
 
@@ -145,6 +145,8 @@ class Worker:
         line = log.bind(outcome=ending.outcome, seconds=round(seconds, 3))
         if ending.error:
             line.error("step_ended", code=ending.error.code, retryable=ending.error.retryable)
+        elif ending.outcome == "unreachable":
+            line.warning("step_ended", cure="Check the orchestrator's VIVAVOCE_INTERNAL_URL.")
         else:
             line.info("step_ended", cpuSeconds=round(cpu, 3), mediaSeconds=round(media, 3))
 
@@ -157,7 +159,7 @@ def _parse(body: bytes) -> StepMessage | None:
         fields = [str(fault["loc"][0]) for fault in error.errors() if fault["loc"]]
         log.error("message_malformed", fields=fields)
         return None
-    urls = message.model_dump(include=_URL_FIELDS)
+    urls = message.model_dump(include=_URL_FIELDS, exclude_none=True)
     if fields := [field for field, url in urls.items() if not _is_http(url)]:
         log.error("message_malformed", jobId=message.job_id, fields=fields)
         return None
