@@ -1,12 +1,13 @@
 import json
 import re
 import shutil
+import subprocess
 from urllib.parse import unquote
 
 import jiwer
 import pytest
 
-from tests.support.commands import vivavoce
+from tests.support.commands import VIVAVOCE, environment, eventually, vivavoce
 from tests.support.recordings import recording
 from vivavoce.sample import answers, spoken_text
 from vivavoce.stack.ports import free_port
@@ -32,6 +33,18 @@ def test_demo_runs_on_its_own_and_leaves_only_its_results(tmp_path, monkeypatch)
         assert question in demo.stdout
     assert len(list(folder.glob("*.vtt"))) == len(videos)
     assert list(scratch.iterdir()) == []
+
+
+def test_killed_command_leaves_no_temporary_folder(tmp_path):
+    (scratch := tmp_path / "tmp").mkdir()
+    command = [VIVAVOCE, "analyze", answers()[0][0]]
+    variables = environment() | {"TMPDIR": str(scratch)}
+
+    with subprocess.Popen(command, cwd=tmp_path, env=variables) as analyze:
+        eventually(lambda: list(scratch.glob("*/mongodb/journal")))
+        analyze.kill()
+
+    eventually(lambda: not list(scratch.iterdir()))
 
 
 def test_real_clips_give_transcripts_and_face_readings(stack, tmp_path):

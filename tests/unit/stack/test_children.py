@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from tests.support.commands import eventually, gone
-from vivavoce.stack.child import Child, stop_together, wait_until_ready
+from vivavoce.stack.child import MAX_LOG_BYTES, Child, stop_together, wait_until_ready
 from vivavoce.stack.errors import StackError
 from vivavoce.stack.supervisor import STEADY_SECONDS, Supervisor
 
@@ -80,3 +80,16 @@ def test_supervisor_restarts_at_once_but_holds_back_a_crash_loop(shell):
     assert [restarts_at(now) for now in (2, 2.9, 3)] == [False, False, True]
     assert restarts_at(3 + STEADY_SECONDS)
     assert len(reports) == 4
+
+
+def test_log_of_a_running_child_is_rotated_and_goes_on(shell, tmp_path):
+    gate = tmp_path / "gate"
+    fill = f"head -c {MAX_LOG_BYTES + 1} /dev/zero"
+    child = shell(f"{fill}; until [ -e '{gate}' ]; do sleep 0.02; done; echo later; sleep 600")
+    eventually(lambda: child.log.stat().st_size > MAX_LOG_BYTES)
+
+    Supervisor([child], on_change=lambda: None, report=print).run_once(0)
+    gate.touch()
+
+    assert eventually(child.log.read_text) == "later\n"
+    assert (tmp_path / "0.log.1").stat().st_size == MAX_LOG_BYTES + 1

@@ -1,10 +1,13 @@
+import shutil
 import socket
 import stat
+import tempfile
 
 import pytest
 
 from vivavoce.stack.errors import StackError
 from vivavoce.stack.folder import DataFolder, Description
+from vivavoce.stack.temporary import temporary_folder
 
 STACK = Description(url="http://127.0.0.1:1", api_key="k", amqp_url="a", mongo_url="m", pids={})
 
@@ -45,3 +48,15 @@ def test_file_in_place_of_the_folder_gets_a_plain_message(tmp_path):
 
     with pytest.raises(StackError, match="--data"), DataFolder(file).claimed():
         pass
+
+
+def test_only_temporary_folders_that_nobody_holds_are_swept_up(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    with DataFolder(kept := tmp_path / "vivavoce-data").claimed(), temporary_folder() as in_use:
+        abandoned = shutil.copytree(in_use, tmp_path / "vivavoce-abandoned")
+        with temporary_folder():
+            assert (in_use.exists(), abandoned.exists()) == (True, False)
+
+    with temporary_folder():
+        pass
+    assert list(tmp_path.iterdir()) == [kept]

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -165,10 +164,11 @@ def _server(results: Path) -> Iterator[Client]:
             yield client
         return
     from vivavoce.stack.local import Size, running_stack
+    from vivavoce.stack.temporary import temporary_folder
 
     err.print("Starting RabbitMQ, MongoDB and the services…", style="dim")
-    with tempfile.TemporaryDirectory(prefix="vivavoce-", ignore_cleanup_errors=True) as scratch:
-        data = DataFolder(Path(scratch))
+    with temporary_folder() as scratch:
+        data = DataFolder(scratch)
         try:
             with (
                 running_stack(data, 0, Size(), warn) as stack,

@@ -68,5 +68,5 @@ def _sign_in_link(url: str, api_key: str) -> str:
     try:
         with Client(url, api_key, retries=1) as client:
             return str(client.request("POST", "/api/v1/sign-in-links")["url"])
-    except VivavoceError:  # The key may have been revoked. The page asks for another.
+    except VivavoceError:  # The page then asks for the key.
         return f"{url}/dashboard"

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -13,6 +14,7 @@ from vivavoce.stack.errors import StackError
 READY_SECONDS = 180  # Many times a normal start, so that only a hang on a busy machine passes it.
 STOP_SECONDS = 20  # RabbitMQ and MongoDB flush in a second or two, and both survive a kill.
 POLL_SECONDS = 0.1
+MAX_LOG_BYTES = 10 * 2**20  # About 30,000 lines, which is days of a local stack's use.
 _LOG_TAIL_BYTES = 1500
 
 # The tether leads the child's process group and reads a pipe that only the parent holds. However
@@ -105,7 +107,19 @@ class Child:
         self.stop()
         self.start()
 
+    def rotate_log(self) -> None:
+        """Move a log that is over its limit to `NAME.log.1`, in place of the one before."""
+        with contextlib.suppress(FileNotFoundError):
+            if self.log.stat().st_size > MAX_LOG_BYTES:
+                # The process holds the file open for appending, so it is emptied and not renamed.
+                try:
+                    shutil.copyfile(self.log, f"{self.log}.1")
+                finally:
+                    os.truncate(self.log, 0)
+                    self._log_start = 0
+
     def failure(self, what: str) -> StackError:
+        """An error that says what happened to the process, and quotes the end of its log."""
         with self.log.open("rb") as log:
             log.seek(max(self._log_start, self.log.stat().st_size - _LOG_TAIL_BYTES))
             tail = log.read().decode(errors="replace").strip()

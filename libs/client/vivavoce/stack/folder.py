@@ -15,6 +15,8 @@ from vivavoce.stack.ports import free_port, is_free
 from vivavoce_common.contracts.base import Model
 from vivavoce_common.settings import Settings, load
 
+_SECRET_BYTES = 24
+
 
 def _user_data() -> Path:
     from platformdirs import user_data_path  # Not in the orchestrator's image.
@@ -40,7 +42,7 @@ class Credentials(Model):
 
 
 class Ports(Model):
-    """Kept too, so that a worker of the user's own finds the broker where it was."""
+    """The servers' ports. They are kept, so that a user's own worker finds the broker again."""
 
     amqp: int
     distribution: int
@@ -64,6 +66,7 @@ class DataFolder:
         self.logs = self.path / "logs"
         self.stack_json = self.path / "stack.json"
         self.stack_env = self.path / "stack.env"
+        self._credentials = self.path / "credentials.json"
         self._lock = self.path / "stack.lock"
 
     @contextmanager
@@ -107,19 +110,26 @@ class DataFolder:
         _write_private(self.stack_json, description.model_dump_json(indent=2))
 
     def credentials(self) -> Credentials:
-        file = self.path / "credentials.json"
+        file = self._credentials
         if not file.exists():
             if (self.path / "mongodb").exists():
                 raise StackError(
                     f"{file} is missing, and the data beside it cannot be opened without it. "
                     "Restore it, or choose another folder with --data."
                 )
-            fresh = {name: secrets.token_hex(24) for name in Credentials.model_fields}
+            fresh = {name: secrets.token_hex(_SECRET_BYTES) for name in Credentials.model_fields}
             _write_private(file, Credentials(**fresh).model_dump_json(indent=2))
         try:
             return Credentials.model_validate_json(file.read_bytes())
         except ValidationError:
             raise StackError(f"{file} is damaged. Restore it from a backup.") from None
+
+    def replace_api_key(self) -> str:
+        """Keep a new admin key in place of the old one, and return it."""
+        renewed = self.credentials()
+        renewed.api_key = secrets.token_hex(_SECRET_BYTES)
+        _write_private(self._credentials, renewed.model_dump_json(indent=2))
+        return renewed.api_key
 
     def ports(self) -> Ports:
         """The last run's ports, with a new one for any that another program has taken since."""

@@ -13,7 +13,12 @@ from vivavoce.stack.folder import DataFolder, Description
 from vivavoce.stack.models import download_models
 from vivavoce.stack.mongodb import MongoDB
 from vivavoce.stack.ports import LOOPBACK, free_port
-from vivavoce.stack.rabbitmq import PortMapper, RabbitMQ
+from vivavoce.stack.rabbitmq import (
+    CONSUMER_TIMEOUT_MS,
+    PortMapper,
+    RabbitMQ,
+    discard_queues_unless_for,
+)
 from vivavoce.stack.services import Service
 from vivavoce.stack.supervisor import Supervisor
 
@@ -51,10 +56,12 @@ class LocalStack:
         self, folder: DataFolder, listener: socket.socket, size: Size, report: Callable[[str], None]
     ) -> None:
         self._folder = folder
+        self._report = report
         credentials, ports = folder.credentials(), folder.ports()
         port = listener.getsockname()[1]
         self.url = f"http://{LOOPBACK}:{port}"
         port_mapper = PortMapper(ports.port_mapper, folder.logs / "epmd.log")
+        discard_queues_unless_for(self.url, folder.path / "rabbitmq")
         self._rabbitmq = RabbitMQ(
             folder.path / "rabbitmq",
             folder.logs / "rabbitmq.log",
@@ -62,6 +69,7 @@ class LocalStack:
             port=ports.amqp,
             distribution_port=ports.distribution,
             port_mapper=port_mapper,
+            config=[f"consumer_timeout = {CONSUMER_TIMEOUT_MS}"],
         )
         self._mongodb = MongoDB(
             folder.path / "mongodb",
@@ -115,6 +123,8 @@ class LocalStack:
         for analyzer in self._analyzers:
             analyzer.launch()
         wait_until_ready(self._children)
+        if self._orchestrators[0].refuses(self.api_key):
+            self._replace_revoked_key()
         self._describe()
         self._supervisor.start()
 
@@ -129,6 +139,20 @@ class LocalStack:
         self._supervisor.stop()
         for child in reversed(self._children):
             child.kill()
+
+    def _replace_revoked_key(self) -> None:
+        if os.environ.get("VIVAVOCE_BOOTSTRAP_KEY"):
+            raise StackError(
+                "The key in VIVAVOCE_BOOTSTRAP_KEY was revoked. Set a new one, or unset it to "
+                "use the data folder's own."
+            )
+        self._report("The stack's admin key was revoked, so a new one takes its place.")
+        self.api_key = self._folder.replace_api_key()
+        stop_together(self._orchestrators)
+        for orchestrator in self._orchestrators:
+            orchestrator.environment["VIVAVOCE_BOOTSTRAP_KEY"] = self.api_key
+            orchestrator.launch()
+        wait_until_ready(self._orchestrators)
 
     def _describe(self) -> None:
         pids = {

@@ -1,5 +1,6 @@
 """RabbitMQ as a child process."""
 
+import shutil
 import socket
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +10,8 @@ from vivavoce.stack.ports import LOOPBACK
 from vivavoce.stack.programs import SERVERS, install
 
 USER = "vivavoce"
+CONSUMER_TIMEOUT_MS = 3 * 3600 * 1000
+"""How long a worker may hold a step: more than the built-in analyzers' timeout of two hours."""
 _PROTOCOL_HEADER = b"AMQP\x00\x00\x09\x01"
 _METHOD_FRAME = b"\x01"
 _NO_BUSY_WAITING = ("+sbwt", "none", "+sbwtdcpu", "none", "+sbwtdio", "none")
@@ -84,6 +87,18 @@ class RabbitMQ(Child):
                 return connection.recv(1) == _METHOD_FRAME
         except OSError:
             return False
+
+
+def discard_queues_unless_for(url: str, folder: Path) -> None:
+    """Delete a stopped node's data if its messages name another orchestrator's address.
+
+    A worker would call that address in vain. The orchestrator publishes each lost step again.
+    """
+    record = folder / "orchestrator.url"
+    if not record.exists() or record.read_text() != url:
+        shutil.rmtree(folder / "data", ignore_errors=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        record.write_text(url)
 
 
 def _runtime() -> Path:

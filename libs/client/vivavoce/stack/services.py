@@ -4,10 +4,13 @@ import http.client
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from http import HTTPStatus
 from pathlib import Path
 
-from vivavoce.stack.child import Child
+from vivavoce.stack.child import READY_SECONDS, Child
 from vivavoce.stack.ports import LOOPBACK
+
+_PROBE_SECONDS = 2
 
 
 class Service(Child):
@@ -27,9 +30,19 @@ class Service(Child):
         self._port = port
 
     def is_ready(self) -> bool:
+        return self._get_status("/readyz", {}, _PROBE_SECONDS) == HTTPStatus.OK
+
+    def refuses(self, api_key: str) -> bool:
+        """Whether an orchestrator answers that this key is unknown or revoked."""
+        headers = {"Authorization": f"Bearer {api_key}"}
+        status = self._get_status("/api/v1/interviews?limit=1", headers, READY_SECONDS)
+        return status == HTTPStatus.UNAUTHORIZED
+
+    def _get_status(self, path: str, headers: dict[str, str], seconds: float) -> int | None:
+        connection = http.client.HTTPConnection(LOOPBACK, self._port, timeout=seconds)
         try:
-            with closing(http.client.HTTPConnection(LOOPBACK, self._port, timeout=2)) as connection:
-                connection.request("GET", "/readyz")
-                return connection.getresponse().status == 200
+            with closing(connection):
+                connection.request("GET", path, headers=headers)
+                return connection.getresponse().status
         except (OSError, http.client.HTTPException):
-            return False
+            return None

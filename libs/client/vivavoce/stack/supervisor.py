@@ -1,4 +1,4 @@
-"""Starting again whatever child has died."""
+"""Restart any child that has died, and keep the logs within their limit."""
 
 import threading
 import time
@@ -51,13 +51,15 @@ class Supervisor:
                 changed = True
         if changed:
             self._on_change()
+        for child in self._children:
+            child.rotate_log()
 
     def _watch(self) -> None:
         while not self._stopping.wait(CHECK_SECONDS):
             try:
                 self.run_once(time.monotonic())
             except OSError as error:  # A full disk, say, which may pass.
-                self._report(f"Could not restart a process: {error}")
+                self._report(f"Could not restart a process or rotate a log: {error}")
 
     def _schedule(self, child: Child, now: float) -> None:
         looping = child in self._restarted_at and now - self._restarted_at[child] < STEADY_SECONDS
