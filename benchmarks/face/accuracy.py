@@ -46,17 +46,21 @@ def reference_smiles(readings):
 
 def count_events(clips, kind, reference_events):
     """How many events overlap one of the reference's, one to one; ours; and the reference's."""
-    matched = ours = theirs = 0
+    counts = np.zeros(3, int)
     for clip in clips:
         events = [e for e in _events(clip, kind) if _reference_sees(clip.every_frame, e)]
-        expected = reference_events(clip.every_frame)
-        ours, theirs = ours + len(events), theirs + len(expected)
-        for start, end in expected:
-            start, end = start - TOLERANCE_SECONDS, end + TOLERANCE_SECONDS
-            if match := next((e for e in events if e.start < end and e.end > start), None):
-                events.remove(match)
-                matched += 1
-    return matched, ours, theirs
+        counts += count_matches(events, reference_events(clip.every_frame))
+    return counts
+
+
+def count_matches(events, expected):
+    """How many events overlap an expected span, one to one; and how many there are of each."""
+    unmatched = list(events)
+    for start, end in expected:
+        start, end = start - TOLERANCE_SECONDS, end + TOLERANCE_SECONDS
+        if match := next((e for e in unmatched if e.start < end and e.end > start), None):
+            unmatched.remove(match)
+    return len(events) - len(unmatched), len(events), len(expected)
 
 
 def count_unjudged(clips, kind):
@@ -111,7 +115,7 @@ def table_column(clips):
 
 
 def _events(clip, kind):
-    return [event for event in summarise(clip.track).events if event.type == kind]
+    return [e for e in summarise(clip.track, withhold=False).events if e.type == kind]
 
 
 def _reference_sees(readings, event):

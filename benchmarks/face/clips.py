@@ -37,9 +37,13 @@ class Clip:
     """Its readings of the very frames that the analyzer saw."""
 
 
-def load_clip(video):
+def measure(video):
     with open_recording(video) as recording:
-        track = _analyzer().measure(recording)
+        return _analyzer().measure(recording)
+
+
+def load_clip(video):
+    track = measure(video)
     with open_recording(video) as recording:
         sampled = Track(recording.duration)
         for frame in sample_frames(recording, RATE):

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 
 import cv2
@@ -22,7 +23,12 @@ from vivavoce_face.settings import FaceSettings
 from vivavoce_face.track import RATE, Track
 from vivavoce_face.vision.networks import Networks
 from vivavoce_face.vision.picture import Picture
+from vivavoce_face.vision.roster import Roster
 from vivavoce_face.vision.shapes import WEIGHTS
+from vivavoce_face.vision.upright import upright_face_score
+
+MAX_PASSES = 3
+"""Bounds the cost of a video in which one portrait after another misleads the tracker."""
 
 
 class FaceAnalyzer(Analyzer):
@@ -48,10 +54,9 @@ class FaceAnalyzer(Analyzer):
         with open_recording(step.video) as recording:
             track = self.measure(recording, step.progress, classifier)
         result = summarise(track)
-        if recording.truncated:
-            result.flags.append("truncated")
+        recording.picture.fill(result)
         used = dict(self._models)
-        if expressions and result.measurable:
+        if expressions and result.measurable and "expressions" not in result.withheld:
             result.expressions = read_expressions(track, classifier.labels if classifier else None)
             used["expressions"] = classifier.path.name if classifier else "action-prototypes"
         result.provenance = Provenance(
@@ -68,10 +73,27 @@ class FaceAnalyzer(Analyzer):
         progress: Callable[[float], None] = lambda _share: None,
         classifier: Classifier | None = None,
     ) -> Track:
-        """One pass over the recording, holding a few frames at a time."""
-        track, observer = Track(recording.duration), Observer(self._networks, classifier)
-        for frame in in_bursts(sample_frames(recording, RATE)):
-            track.add(frame.time, observer.observe(Picture(frame)))
-            progress(recording.share(frame.time))
+        """Read the recording, holding a few frames at a time.
+
+        If the face being followed proves to be a portrait beside a person, it starts over.
+        """
+        roster, furthest = Roster(), 0.0
+        face_score = partial(upright_face_score, self._networks)
+        for passes_left in reversed(range(MAX_PASSES)):
+            track = Track(recording.duration)
+            observer = Observer(self._networks, classifier, roster)
+            attendance = observer.attendance
+            for frame in in_bursts(sample_frames(recording, RATE, face_score)):
+                track.add(frame.time, observer.observe(Picture(frame)))
+                furthest = max(furthest, recording.share(frame.time))
+                progress(furthest)
+                if passes_left and attendance.was_misled:
+                    break
+            attendance.close()
+            if not attendance.was_misled:
+                break
         track.close()
+        attendance.remove_portraits(track)
+        for gap in recording.picture.gaps:
+            track.leave_out(gap)
         return track

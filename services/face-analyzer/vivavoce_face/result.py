@@ -3,11 +3,11 @@
 import numpy as np
 
 from vivavoce_common.contracts.face import FaceEvent, FaceEventType, FaceResult, TimelineEntry
-from vivavoce_common.contracts.results import Flag
 from vivavoce_face.reading.eyes import blinks, looks_away, resting_pose
 from vivavoce_face.reading.gestures import hand_gestures, head_shakes, nods
-from vivavoce_face.reading.series import Run, covered, median, runs
-from vivavoce_face.reading.smiles import smile_strength, smiles
+from vivavoce_face.reading.reliability import flags, withheld
+from vivavoce_face.reading.series import Run, covered, median, runs, within
+from vivavoce_face.reading.smiles import HOLDING, looks_like_crying, smile_strength, smiles
 from vivavoce_face.track import RATE, Mask, Signal, Track
 
 MIN_FACE_SECONDS = 0.3
@@ -16,47 +16,49 @@ ABSENCE_SECONDS = 0.4
 """A shorter loss of the face is a blurred frame or a passing hand."""
 COMPANY_BRIDGE_SECONDS = 1.0
 """A second face that one or two scans miss has not left."""
-DARK_LEVEL = 70
-"""Of 255, for the highlights around the face. Below it, the lids sink into the sensor's noise."""
-SMALL_FACE_PIXELS = 50
-"""Between the outer corners of the eyes. Below it, the gap between the lids is about 5 pixels."""
-LOW_FRAME_RATE = 10
-"""Frames a second. Below it, more than a tenth of blinks fall between frames."""
+SCRAP_SECONDS = 0.2
+"""Where a gap cuts an event, a shorter piece is dropped."""
+_IN_TIMELINE = {"smile": "smile", "look_away": "looking_at_camera", "hand_gesture": "hand_movement"}
 
 
-def summarise(track: Track) -> FaceResult:
-    """Everything but the expressions and the provenance."""
+def summarise(track: Track, withhold: bool = True) -> FaceResult:
+    """Everything but the gaps, the expressions and the provenance.
+
+    Without `withhold`, unreliable measures are left in, so that their errors can be counted.
+    """
     duration = round(track.duration, 3)
-    if not track.frames:
-        return FaceResult(measurable=False, reason="no_video", duration_seconds=duration)
     picture, face = track.has_picture, track.has_face
-    if face.sum() < min(MIN_FACE_SECONDS * RATE, picture.sum()):
+    least = min(MIN_FACE_SECONDS * RATE, len(track))
+    if not track.frames or picture.sum() < least:
+        return FaceResult(measurable=False, reason="no_video", duration_seconds=duration)
+    if face.sum() < least:
         return FaceResult(
             measurable=False,
             reason="no_face",
             duration_seconds=duration,
-            flags=_flags(track),
+            flags=[*flags(track)],
             face_visible_ratio=0,
             max_faces=0,
             events=_events(track, {"no_face": runs(picture)}),
             timeline=[TimelineEntry(time=second.start // RATE) for second in _seconds(track)],
         )
-    smile = smile_strength(track)
+    strength = smile_strength(track)
+    smile = np.where(looks_like_crying(track) & (strength >= HOLDING), np.nan, strength)
     found: dict[FaceEventType, list[Run]] = {
         "smile": smiles(smile),
         "blink": blinks(track),
         "nod": nods(track),
         "head_shake": head_shakes(track),
-        "look_away": looks_away(track, smile),
+        "look_away": looks_away(track, strength),
         "hand_gesture": hand_gestures(track),
         "no_face": runs(picture & ~face, at_least=ABSENCE_SECONDS),
         "multiple_faces": runs(track["faces"] > 1, bridge=COMPANY_BRIDGE_SECONDS),
     }
     looking = face & ~covered(found["look_away"], len(track))
-    return FaceResult(
+    result = FaceResult(
         measurable=True,
         duration_seconds=duration,
-        flags=_flags(track),
+        flags=[*flags(track)],
         face_visible_ratio=round(float(face[picture].mean()), 3),
         facing_camera_ratio=round(float(looking[picture].mean()), 3),
         max_faces=int(np.nanmax(track["faces"])),
@@ -64,13 +66,26 @@ def summarise(track: Track) -> FaceResult:
         events=_events(track, found),
         timeline=_timeline(track, looking, smile),
     )
+    if withhold:
+        _leave_out(result, withheld(track))
+    return result
+
+
+def _leave_out(result: FaceResult, measures: list[str]) -> None:
+    result.withheld = measures
+    result.events = [event for event in result.events if event.type not in measures]
+    if "facingCameraRatio" in measures:
+        result.facing_camera_ratio = None
+    blank = {field: None for measure, field in _IN_TIMELINE.items() if measure in measures}
+    result.timeline = [entry.model_copy(update=blank) for entry in result.timeline]
 
 
 def _events(track: Track, found: dict[FaceEventType, list[Run]]) -> list[FaceEvent]:
+    picture = track.has_picture
     events = [
         FaceEvent(type=kind, start=track.seconds(start), end=track.seconds(end))
         for kind, stretches in found.items()
-        for start, end in stretches
+        for start, end in within(stretches, picture, SCRAP_SECONDS)
     ]
     return sorted(events, key=lambda event: event.start)
 
@@ -80,7 +95,8 @@ def _seconds(track: Track) -> list[slice]:
 
 
 def _timeline(track: Track, looking: Mask, smile: Signal) -> list[TimelineEntry]:
-    face = track.has_face
+    """A second that starts in a gap, or lies mostly in one, has no values."""
+    picture, face = track.has_picture, track.has_face
     return [
         TimelineEntry(
             time=second.start // RATE,
@@ -95,6 +111,8 @@ def _timeline(track: Track, looking: Mask, smile: Signal) -> list[TimelineEntry]
             smile=_typical(smile[second], 2),
             hand_movement=_typical(track["hand_speed"][second], 1),
         )
+        if picture[second.start] and picture[second].mean() >= 0.5
+        else TimelineEntry(time=second.start // RATE)
         for second in _seconds(track)
     ]
 
@@ -102,13 +120,3 @@ def _timeline(track: Track, looking: Mask, smile: Signal) -> list[TimelineEntry]
 def _typical(signal: Signal, digits: int) -> float | None:
     middle = median(signal)
     return None if middle is None else round(middle, digits)
-
-
-def _flags(track: Track) -> list[Flag]:
-    light, eye_pixels = median(track["light"]), median(track["eye_pixels"])
-    raised: dict[Flag, bool] = {
-        "dark": light is not None and light < DARK_LEVEL,
-        "small_face": eye_pixels is not None and eye_pixels < SMALL_FACE_PIXELS,
-        "low_frame_rate": track.frames * RATE / int(track.has_picture.sum()) < LOW_FRAME_RATE,
-    }
-    return [flag for flag, is_raised in raised.items() if is_raised]

@@ -1,10 +1,12 @@
 """What was measured in a video: a row of numbers for each tick, and no pictures or landmarks."""
 
 import math
+from collections.abc import Collection
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vivavoce_common.contracts.results import Span
 from vivavoce_common.media.video import tick
 
 RATE = 15
@@ -51,6 +53,10 @@ class Track:
         """When a tick starts. The one after the last starts at the video's end."""
         return round(self.duration if index >= self._length else index / RATE, 3)
 
+    def index(self, time: float) -> int:
+        """The tick that a time falls in; the one after the last for the video's end."""
+        return self._length if time >= round(self.duration, 3) else tick(time, RATE)
+
     def add(self, time: float, values: dict[str, float]) -> None:
         """Record the next frame."""
         index = min(tick(time, RATE), self._length - 1)
@@ -64,7 +70,18 @@ class Track:
         """Say that no more frames follow."""
         self._hold_until(self._latest + ticks(LAST_FRAME_SECONDS))
 
+    def leave_out(self, gap: Span) -> None:
+        """Erase every tick that touches a gap in the picture."""
+        self.erase(slice(math.floor(gap.start * RATE), math.ceil(gap.end * RATE)))
+
+    def erase(self, stretch: slice, keep: Collection[str] = ()) -> None:
+        """Mark some ticks as not measured, in every signal but those to `keep`."""
+        for name, signal in self._signals.items():
+            if name not in keep:
+                signal[stretch] = np.nan
+
     def _hold_until(self, index: int) -> None:
         if index > self._latest + 1:
             for signal in self._signals.values():
                 signal[self._latest + 1 : index] = signal[self._latest]
+            self["held"][self._latest + 1 : index] = 1

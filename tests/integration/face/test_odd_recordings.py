@@ -114,4 +114,4 @@ def test_chromes_own_recording_with_uneven_frames_has_its_true_length(analyze):
     result = analyze(video)
     assert result.duration_seconds == pytest.approx(50.8, abs=0.1)
     assert [entry.time for entry in result.timeline] == list(range(51))
-    assert (result.reason, result.flags) == ("no_face", ["low_frame_rate"])
+    assert (result.reason, result.flags) == ("no_face", ["low_frame_rate", "gaps"])

@@ -9,6 +9,7 @@ from vivavoce_common.contracts.face import Expressions, ExpressionSpan
 from vivavoce_face.reading.actions import HOLD_SECONDS, PRESENT, action_strengths
 from vivavoce_face.reading.eyes import LOWERED_LIDS
 from vivavoce_face.reading.series import covered, median, runs, smooth
+from vivavoce_face.reading.smiles import SMILING, looks_like_crying, smile_strength
 from vivavoce_face.track import Mask, Signal, Track, ticks
 
 NEUTRAL, UNCERTAIN = "neutral", "uncertain"
@@ -96,10 +97,12 @@ def _match_prototypes(strengths: dict[str, Signal]) -> Labels:
 
 
 def _is_unreadable(track: Track) -> Mask:
-    """The head is turned far, or the eyes stay shut, when laughing and crying measure the same."""
+    """The head is turned far, the eyes stay shut, or what seems a smile may be crying."""
     turn = np.maximum(abs(track["yaw"]), abs(track["pitch"]))
     opening = smooth(track["opening"], HOLD_SECONDS)
-    return (turn > MAX_TURN_DEGREES) | (opening < LOWERED_LIDS * (median(opening) or 0))
+    shut = opening < LOWERED_LIDS * (median(opening) or 0)
+    mixed = looks_like_crying(track) & (smile_strength(track) >= SMILING)
+    return (turn > MAX_TURN_DEGREES) | shut | mixed
 
 
 def _settle(labels: Labels, names: list[str], has_face: Mask) -> None:

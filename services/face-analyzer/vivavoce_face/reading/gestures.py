@@ -5,6 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from vivavoce_face.conditions import prevails
+from vivavoce_face.reading.reliability import camera_moves
 from vivavoce_face.reading.series import Run, runs
 from vivavoce_face.track import Signal, Track, ticks
 
@@ -38,16 +40,13 @@ class _Swing:
 def nods(track: Track) -> list[Run]:
     """The head goes down and comes straight back up, once or more."""
     chains = _chains(track["pitch"], track["yaw"], NOD_DEGREES)
-    return [
-        (chain[0].start, chain[-1].end + 1)
-        for chain in chains
-        if any(swing.degrees < 0 for swing in chain[:-1])
-    ]
+    dipping = [chain for chain in chains if any(swing.degrees < 0 for swing in chain[:-1])]
+    return _own_movements(track, dipping)
 
 
 def head_shakes(track: Track) -> list[Run]:
     chains = _chains(track["yaw"], track["pitch"], SHAKE_DEGREES)
-    return [(chain[0].start, chain[-1].end + 1) for chain in chains if len(chain) >= SHAKE_SWINGS]
+    return _own_movements(track, [chain for chain in chains if len(chain) >= SHAKE_SWINGS])
 
 
 def hand_gestures(track: Track) -> list[Run]:
@@ -59,6 +58,13 @@ def hand_gestures(track: Track) -> list[Run]:
         for start, end in joined
         if moving[start:end].sum() >= ticks(GESTURE_SECONDS)
     ]
+
+
+def _own_movements(track: Track, chains: list[list[_Swing]]) -> list[Run]:
+    """Those seen from a camera that mostly stood still. One that sways turns the head in view."""
+    moving = camera_moves(track)
+    spans = [(chain[0].start, chain[-1].end + 1) for chain in chains]
+    return [span for span in spans if not prevails(moving[slice(*span)])]
 
 
 def _chains(angle: Signal, crosswise: Signal, least: float) -> list[list[_Swing]]:

@@ -20,6 +20,15 @@ def runs(mask: Mask, at_least: float = 0, bridge: float = 0) -> list[Run]:
     return [(start, end) for start, end in joined if end - start >= ticks(at_least)]
 
 
+def within(stretches: list[Run], mask: Mask, at_least: float = 0) -> list[Run]:
+    """The stretches, cut where the mask is false. A piece is kept if it lasts `at_least`."""
+    return [
+        (start + first, start + last)
+        for start, end in stretches
+        for first, last in runs(mask[start:end], 0 if mask[start:end].all() else at_least)
+    ]
+
+
 def covered(stretches: list[Run], length: int) -> Mask:
     mask = np.zeros(length, bool)
     for start, end in stretches:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from vivavoce_face.reading.series import Run, runs, smooth
-from vivavoce_face.track import Signal, Track
+from vivavoce_face.track import Mask, Signal, Track, ticks
 
 # Our mesh understates a slight smile beside the reference's. These correct the shape's log-odds,
 # and are fitted by `python -m benchmarks.face.calibrate`.
@@ -20,11 +20,36 @@ BRIDGE_SECONDS = 0.5
 BLUR_SECONDS = 0.2
 """A smile goes on over a few frames in which the face was lost, and no more."""
 
+SHUT_OPENING, SHUT_SECONDS = 0.12, 1.0
+"""In eye widths, and for longer than a blink. Eyes that a broad smile narrows stay above 0.2."""
+BARED_TEETH = 0.05
+"""In eye spans, between the lips."""
+KNIT_BROWS = 0.25
+"""The lead of the shape for the brows' inner ends over the outer. In a smile it is under 0.1."""
+
 
 def smile_strength(track: Track) -> Signal:
     """From 0 to 1. Not set against the person's rest, so that a smile held throughout is seen."""
     corrected = SMILE_GAIN * log_odds(track["smile"]) + SMILE_OFFSET
     return smooth(1 / (1 + np.exp(-corrected)), 0.2)
+
+
+def looks_like_crying(track: Track) -> Mask:
+    """Where a mouth drawn wide is no evidence of a smile, because crying draws it too.
+
+    The brows' inner ends rise above their outer ends, or the eyes stay shut. Shut eyes are a laugh
+    where they come in a smile that began with open eyes, and the teeth stay bared.
+    """
+    inner, outer = (smooth(track[f"{end}_brows_up"], HOLD_SECONDS) for end in ("inner", "outer"))
+    crying = inner - outer > KNIT_BROWS
+    smiling = (smile_strength(track) >= SMILING) & ~crying
+    for start, end in runs(track["opening"] < SHUT_OPENING, SHUT_SECONDS, bridge=BLUR_SECONDS):
+        lead = smiling[max(0, start - ticks(HOLD_SECONDS)) : start]
+        laughs = (
+            start > 0 and lead.all() and np.nanmedian(track["lip_gap"][start:end]) > BARED_TEETH
+        )
+        crying[start:end] |= not laughs
+    return crying
 
 
 def log_odds(shape: Signal) -> Signal:

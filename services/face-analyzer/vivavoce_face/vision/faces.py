@@ -1,10 +1,15 @@
-"""Following the main face from frame to frame, and counting the others."""
+"""Following the main face from frame to frame, and keeping count of the others."""
 
 import math
 from dataclasses import dataclass
+from typing import Self
 
+from vivavoce_face.timer import GLANCE_SECONDS, Timer
+from vivavoce_face.vision.likeness import snapshot
 from vivavoce_face.vision.networks import Detection, Networks
 from vivavoce_face.vision.picture import WHOLE, Floats, Picture, Region, direction
+from vivavoce_face.vision.roster import Look, Roster, Sighting, is_same_place
+from vivavoce_face.vision.sweep import TINY_FACE, Sweep
 
 CROP_MARGIN = 1.5
 """The mesh was trained on crops this much larger than the face."""
@@ -14,9 +19,17 @@ MIN_SCORE = 0.5
 UNCONFIRMED_SCORE = 0.6
 """A face too distant or hidden for the mesh counts if two scans running are this sure of it."""
 TAKEOVER_SIZE = 1.3
-"""Another face becomes the main one when it is this much larger in two scans running."""
+"""Another living face becomes the main one when it is this much larger in two scans running."""
 PATIENCE_SECONDS = 0.3
 """For this long after the main face is lost, as in a blur, no bystander takes its place."""
+EAGER_SECONDS, WAITING_SECONDS = 2.0, 0.13
+"""A lost face is looked for on every tick for the first time, and then once in the second."""
+ANOTHER_FACE_CHANGE = 0.4
+"""A `typical` change that no still person makes at once: someone is in front of the portrait."""
+CLOSE_UP_FACES = 6
+"""The side of the window in which a tiny face is looked for again, in face widths."""
+MAX_CLOSE_UPS = 3
+"""Bounds the work on a picture of a crowd."""
 _OUTER_EYE_CORNERS = [33, 263]
 
 
@@ -25,80 +38,185 @@ class Face:
     mesh: Floats
     region: Region
 
+    @classmethod
+    def of(cls, mesh: Floats) -> Self:
+        return cls(mesh, Region.around(mesh, direction(*mesh[_OUTER_EYE_CORNERS]), CROP_MARGIN))
+
+    @property
+    def box(self) -> Region:
+        """The face without the crop's margin, as a detector would give it."""
+        return Region(self.region.x, self.region.y, self.region.size / CROP_MARGIN)
+
 
 class FaceTracker:
-    """The main face is the largest, and it stays the main one for as long as it is in view."""
+    """The main face is the largest person's, and stays the main one for as long as it is in view.
 
-    def __init__(self, networks: Networks) -> None:
-        self._networks = networks
+    With nobody in view, what seems a portrait is followed, in case it is a very still person.
+    """
+
+    def __init__(self, networks: Networks, roster: Roster | None = None) -> None:
+        self._networks, self._roster = networks, roster or Roster()
         self._face: Face | None = None
-        self._seen_at = -math.inf
-        self._others: list[Region] = []
+        self.main: Sighting | None = None
+        self._person: Sighting | None = None
+        """The latest main face that was no portrait."""
+        self._seen_at = 0.0
+        self._others: list[Sighting] = []
         self._bystanders: list[Region] = []
         """The others, as they were when the main face was last seen."""
         self._candidates: list[Region] = []
         self._outgrown = False
+        self._sweep = Sweep()
+        self._watch, self._wait, self._sweep_timer = Timer(), Timer(), Timer()
+
+    @property
+    def others(self) -> list[Sighting]:
+        """The faces that the latest scan found beside the main one."""
+        face = self._face
+        return [one for one in self._others if not (face and _is_within(one.box, face.region))]
 
     @property
     def count(self) -> int:
-        """The main face, and the others that the latest scan found."""
-        main = self._face
-        others = [box for box in self._others if not (main and _is_within(box, main.region))]
-        return len(others) + (main is not None)
+        """The faces in view, portraits among them."""
+        return len(self.others) + (self._face is not None)
 
     def follow(self, picture: Picture, scan: bool) -> Face | None:
         """The main face in the next picture. With `scan`, look over the whole picture as well."""
-        tracked = self._face
-        self._face = self._fit(picture, tracked.region) if tracked else None
-        if not self._face:
-            near = self._networks.near_faces(picture, WHOLE, MIN_SCORE)
-            self._face = self._acquire(picture, near)
+        before, was_vacant = self.main, self._is_vacant
+        self._keep_up(picture)
+        if self._is_vacant and self._is_time_to_look(picture.time):
+            for view in self._views():
+                self._acquire(picture, self._networks.near_faces(picture, view, MIN_SCORE))
         # Once a face has come or gone, the last scan no longer says who is who.
-        if scan or bool(tracked) != bool(self._face):
-            detections = self._networks.far_faces(picture, WHOLE, MIN_SCORE)
-            self._face = self._face or self._acquire(picture, detections)
-            self._recentre(picture, detections)
-            self._survey(picture, detections)
-        if self._face:
-            self._seen_at, self._bystanders = picture.time, self._others
+        if scan or bool(before) != bool(self.main) or was_vacant != self._is_vacant:
+            self._scan(picture)
+        if self._is_vacant:
+            self._search_closely(picture, afresh=not was_vacant)
+        self._mark_extras()
+        if not self._is_vacant:
+            self._person, self._seen_at = self.main, picture.time
+            self._bystanders = [other.box for other in self._others]
         return self._face
 
-    def _acquire(self, picture: Picture, detections: list[Detection]) -> Face | None:
+    @property
+    def _is_vacant(self) -> bool:
+        return self.main is None or self.main.life.is_portrait
+
+    def _is_time_to_look(self, time: float) -> bool:
+        return self._wait.is_due(time, WAITING_SECONDS) or time - self._seen_at < EAGER_SECONDS
+
+    def _keep_up(self, picture: Picture) -> None:
+        """Follow the main face from where it was, and watch it for signs of life."""
+        self._face = face = self._fit(picture, self._face.region) if self._face else None
+        main = self.main
+        if not (face and main):
+            self.main = None
+            return
+        life, was_portrait = main.life, main.life.is_portrait
+        # After a jump, as at a cut, the mesh may have settled on another face.
+        replaced = life.is_proven and not is_same_place(main.box, face.box)
+        # A face that is otherwise still is watched on every tick, so that no blink is missed.
+        if not life.is_proven and (
+            self._watch.is_due(picture.time, GLANCE_SECONDS) or life.is_still
+        ):
+            change = main.watch(_look_at(picture, face))
+            replaced = bool(was_portrait and change and change.typical > ANOTHER_FACE_CHANGE)
+        if replaced:
+            look, taken = _look_at(picture, face), [main, *self.others]
+            self.main = self._roster.identify(face.box, look, taken=taken)
+        else:
+            main.box = face.box
+
+    def _mark_extras(self) -> None:
+        """Those apart from a living face that is in view, or from where the last person was."""
+        in_view = [one for one in (self.main, *self.others) if one]
+        living = [one for one in (self._person, *in_view) if one and one.life.is_lively]
+        for one in in_view:
+            one.life.is_extra |= any(not _is_among(one.box, [other.box]) for other in living)
+
+    def _views(self) -> list[Region]:
+        """The whole picture, and a close-up of each tiny face that is worth another look."""
+        watched = [self._person, *(other for other in self._others if other.life.is_new)]
+        tiny = [one.box for one in dict.fromkeys(watched) if one and one.box.size < TINY_FACE]
+        close_ups = [Region(box.x, box.y, box.size * CLOSE_UP_FACES) for box in tiny]
+        return [WHOLE, *close_ups[:MAX_CLOSE_UPS]]
+
+    def _scan(self, picture: Picture) -> None:
+        detections: list[Detection] = []
+        for view in reversed(self._views()):
+            seen = [found.box for found in detections]
+            in_view = self._networks.far_faces(picture, view, MIN_SCORE)
+            detections += [found for found in in_view if not _is_among(found.box, seen)]
+        self._acquire(picture, detections)
+        self._recentre(picture, detections)
+        self._survey(picture, detections)
+
+    def _search_closely(self, picture: Picture, afresh: bool) -> None:
+        if afresh:
+            self._sweep.forget()
+        if self._sweep_timer.is_due(picture.time, GLANCE_SECONDS) or afresh:
+            for window in self._sweep.due(picture):
+                self._acquire(picture, self._networks.far_faces(picture, window, MIN_SCORE))
+                if not self._is_vacant:
+                    return
+
+    def _acquire(self, picture: Picture, detections: list[Detection]) -> None:
+        """While no person is followed, take up the largest of these faces."""
         patient = picture.time - self._seen_at < PATIENCE_SECONDS
-        for detection in sorted(detections, key=lambda found: -found.box.size):
-            if patient and _is_among(detection.box, self._bystanders):
+        for found in sorted(detections, key=lambda found: -found.box.size):
+            if not self._is_vacant:
+                return
+            if patient and _is_among(found.box, self._bystanders):
                 continue
-            if face := self._fit(picture, _crop(detection), from_detector=True):
-                return face
-        return None
+            if self._face and (
+                _is_within(found.box, self._face.region) or self._roster.has_portrait_at(found.box)
+            ):
+                continue
+            if face := self._fit(picture, crop_for(found), from_detector=True):
+                sighting = self._identify(picture, found, taken=[self.main])
+                if not (self.main and sighting.life.is_portrait):
+                    self._take_up(sighting, face)
+
+    def _take_up(self, sighting: Sighting, face: Face) -> None:
+        stepping_down = [self.main] if self.main else []
+        self._others = [other for other in self._others if other is not sighting] + stepping_down
+        self.main, self._face, sighting.box = sighting, face, face.box
 
     def _recentre(self, picture: Picture, detections: list[Detection]) -> None:
         """After a cut or a jolt the mesh can settle beside the face, and only creep back."""
         if main := self._face:
             own = min(detections, key=lambda found: found.box.distance(main.region), default=None)
             if own and 2 * MAX_DRIFT < own.box.distance(main.region) / main.region.size < 0.5:
-                self._face = self._fit(picture, _crop(own), from_detector=True) or main
+                self._face = self._fit(picture, crop_for(own), from_detector=True) or main
 
     def _survey(self, picture: Picture, detections: list[Detection]) -> None:
         main = self._face
         rest = [found for found in detections if not (main and _is_within(found.box, main.region))]
-        others = [found for found in rest if self._is_face(picture, found)]
-        self._candidates = [found.box for found in rest]
-        self._others = [found.box for found in others]
+        others: dict[Sighting, Detection] = {}
+        for found in rest:
+            if self._is_face(picture, found):
+                others[self._identify(picture, found, taken=[self.main, *others])] = found
+        self._candidates, self._others = [found.box for found in rest], list(others)
 
-        main_size = main.region.size / CROP_MARGIN if main else math.inf
-        larger = [found for found in others if found.box.size > TAKEOVER_SIZE * main_size]
-        if main and larger and self._outgrown:
-            largest = max(larger, key=lambda found: found.box.size)
-            if face := self._fit(picture, _crop(largest), from_detector=True):
-                self._face = face
-                self._others.append(Region(main.region.x, main.region.y, main_size))
+        main_size = main.box.size if main else math.inf
+        larger = [one for one in others if one.box.size > TAKEOVER_SIZE * main_size]
+        living = [one for one in larger if one.life.is_lively]
+        if living and self._outgrown:
+            largest = max(living, key=lambda one: one.box.size)
+            if face := self._fit(picture, crop_for(others[largest]), from_detector=True):
+                self._take_up(largest, face)
         self._outgrown = bool(larger)
+
+    def _identify(
+        self, picture: Picture, found: Detection, taken: list[Sighting | None]
+    ) -> Sighting:
+        look = Look(picture.time, snapshot(picture, crop_for(found)), "detector")
+        return self._roster.identify(found.box, look, self._others, taken)
 
     def _is_face(self, picture: Picture, found: Detection) -> bool:
         if found.score >= UNCONFIRMED_SCORE and _is_among(found.box, self._candidates):
             return True
-        return self._networks.shows_face(picture, _crop(found))
+        return self._networks.shows_face(picture, crop_for(found))
 
     def _fit(self, picture: Picture, crop: Region, from_detector: bool = False) -> Face | None:
         face = self._measure(picture, crop)
@@ -109,14 +227,17 @@ class FaceTracker:
 
     def _measure(self, picture: Picture, crop: Region) -> Face | None:
         mesh = self._networks.mesh(picture, crop)
-        if mesh is None:
-            return None
-        return Face(mesh, Region.around(mesh, direction(*mesh[_OUTER_EYE_CORNERS]), CROP_MARGIN))
+        return None if mesh is None else Face.of(mesh)
 
 
-def _crop(detection: Detection) -> Region:
+def crop_for(detection: Detection) -> Region:
+    """The mesh's crop of a detected face, with its eyes level."""
     box, eyes = detection.box, detection.keypoints[:2]
     return Region(box.x, box.y, box.size * CROP_MARGIN, direction(*eyes))
+
+
+def _look_at(picture: Picture, face: Face) -> Look:
+    return Look(picture.time, snapshot(picture, face.region), "mesh")
 
 
 def _is_within(box: Region, crop: Region) -> bool:

@@ -69,14 +69,14 @@ class Networks:
         self.near_faces = Detector(paths["nearFaces"], {16: 2, 8: 6}, darkest=-1)
         self.far_faces = Detector(paths["farFaces"], {48: 1}, darkest=-1)
         self.palms = Detector(paths["palms"], {24: 2, 12: 6}, darkest=0)
-        self._fine_mesh = FineMesh(paths["fineTrunk"], paths["fineHeads"], paths["fineParts"])
+        self.fine_mesh = FineMesh(paths["fineTrunk"], paths["fineHeads"], paths["fineParts"])
         self.shapes = Shapes()
         self._plain_mesh = Network(paths["mesh"])
         self._hand = Network(paths["hand"])
 
     def mesh(self, picture: Picture, region: Region) -> Floats | None:
         """The 478 points of the face in the region, with depth; None if there is no face."""
-        mesh, logit = self._fine_mesh(picture, region)
+        mesh, logit = self.fine_mesh(picture, region)
         is_face = logit > SURE_FACE_LOGIT or (logit > 0 and self.shows_face(picture, region))
         return mesh if is_face else None
 

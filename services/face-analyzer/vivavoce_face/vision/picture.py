@@ -71,6 +71,8 @@ class Picture:
         width = columns * frame.pixel_aspect
         self.pixels = max(width, rows)
         """The length of the longer side."""
+        self.extent = abs(frame.orientation.T) @ (width, rows) / self.pixels
+        """The upright picture's width and height."""
         to_shares = np.diag([self.pixels / width, self.pixels / rows])
         self._to_plane = np.column_stack([to_shares @ frame.orientation, (0.5, 0.5)])
         self._to_rgb = frame.to_rgb
@@ -86,6 +88,12 @@ class Picture:
     def luma(self, region: Region, side: int) -> Pixels:
         """The region's brightness alone, which costs a fraction of `rgb`."""
         return self._cut(0, self._warp(region, side), side)
+
+    def grey(self, region: Region, side: int) -> Floats:
+        """As `luma`, but from 0 for black to 255 for white, however the video stores them."""
+        gain, *chroma, offset = self._to_rgb[1].tolist()
+        black = offset + sum(chroma) * _BLACK[1]
+        return np.asarray(255 * (gain * self.luma(region, side) + black).clip(0, 1))
 
     def _warp(self, region: Region, side: int) -> Floats:
         """The map from a crop's pixels to shares of a plane's width and height."""

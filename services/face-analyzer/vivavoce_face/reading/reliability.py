@@ -1,0 +1,67 @@
+"""What weakens a track's reading, and which measures are left out for it."""
+
+import numpy as np
+
+from vivavoce_common.contracts.results import Flag
+from vivavoce_face import conditions
+from vivavoce_face.conditions import prevails
+from vivavoce_face.reading.series import smooth, windows
+from vivavoce_face.track import RATE, Mask, Signal, Track
+
+RATE_SECONDS = 2.0
+"""The frame rate is taken over this long, so that a few dropped frames do not lower it much."""
+PADDING_SECONDS = 0.6
+"""Takes in the frames before and after a repeat, at three or more frames a second."""
+MIN_STIR, PADDING_STIR = 0.5, 0.3
+"""In levels, and as a share of the stir on either side. An encoder touches up a repeat a little."""
+JOLT_SECONDS = 0.5
+"""The background must move for half of this. A cut moves it for one glance."""
+
+UNRELIABLE: dict[str, set[Flag]] = {
+    "blink": {"small_face", "dark", "low_frame_rate"},
+    "nod": {"unsteady_camera"},
+    "head_shake": {"unsteady_camera"},
+}
+
+
+def flags(track: Track) -> list[Flag]:
+    """Each is judged over the time with a face, and light and rate over all of the picture too."""
+    face, picture = track.has_face, track.has_picture
+    light, whites = track["light"], track["whites"]
+    dark, slow = conditions.is_dark(light, whites), conditions.is_slow(frame_rate(track))
+    raised: dict[Flag, bool] = {
+        "dark": prevails(dark[face]) or prevails(dark[picture]),
+        "backlit": prevails(conditions.is_backlit(light, whites)[face]),
+        "small_face": prevails(conditions.is_small(track["eye_pixels"])[face]),
+        "low_frame_rate": prevails(slow[face]) or prevails(slow[picture]),
+        "unsteady_camera": prevails(camera_moves(track)[face]),
+    }
+    return [flag for flag, is_raised in raised.items() if is_raised]
+
+
+def withheld(track: Track) -> list[str]:
+    raised = flags(track)
+    return [measure for measure, causes in UNRELIABLE.items() if causes & {*raised}]
+
+
+def frame_rate(track: Track) -> Signal:
+    """Around each tick, in frames a second, up to `RATE`. Repeats of a frame do not count."""
+    picture = track.has_picture
+    observed = np.maximum(windows(picture * 1.0, RATE_SECONDS, beyond=0).sum(axis=1), 1)
+    held, padded = (
+        windows(stale * 1.0, RATE_SECONDS, beyond=0).sum(axis=1)
+        for stale in (track["held"] == 1, _is_padding(track["stir"]))
+    )
+    return np.asarray(RATE * (1 - np.maximum(held, padded) / observed))
+
+
+def _is_padding(stir: Signal) -> Mask:
+    """A moving face stops dead and at once moves on, as when a slow camera's frames repeat."""
+    around = windows(np.nan_to_num(stir), PADDING_SECONDS, beyond=0)
+    middle = around.shape[1] // 2
+    moving = np.minimum(around[:, :middle].max(axis=1), around[:, middle + 1 :].max(axis=1))
+    return np.asarray((moving > MIN_STIR) & (stir < PADDING_STIR * moving))
+
+
+def camera_moves(track: Track) -> Mask:
+    return conditions.is_moving(smooth(track["camera_speed"], JOLT_SECONDS))
