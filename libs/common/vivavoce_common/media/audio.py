@@ -10,7 +10,7 @@ from vivavoce_common.contracts.errors import JobError
 from vivavoce_common.media.container import MAX_SECONDS, Recording
 from vivavoce_common.media.coverage import Coverage
 from vivavoce_common.media.sound_tracks import FindSpeech, added, choose_tracks
-from vivavoce_common.media.takes import Take, Track
+from vivavoce_common.media.takes import DTX_SECONDS, Take, Track
 
 Samples = NDArray[np.float32]
 
@@ -23,8 +23,6 @@ _GAP_SECONDS = 0.25
 """A shorter hole is a busy browser's late timestamp, and is shorter than a word."""
 _EDGE_SECONDS = 0.9
 """A microphone opens and closes up to about this much apart from the camera."""
-_DTX_SECONDS = 0.45
-"""While nobody speaks, Opus may send one packet in 400 ms."""
 _DTX_LEVEL = 0.02
 """Of full scale. Sound that was louder before a hole was cut off, not paused."""
 _SPARE_SECONDS = 60
@@ -68,7 +66,8 @@ def _read_take(
 ) -> Iterator[Samples]:
     def read(track: Track, coverage: Coverage | None = None) -> Iterator[Samples]:
         frames = recording.decode(recording.track_packets(start, take, track))
-        return _mono(_timed(frames, start, start + take.duration, coverage))
+        end, may_pause = start + take.duration, track.codec == "opus"
+        return _mono(_timed(frames, start, end, coverage, may_pause=may_pause))
 
     if len(take.sounds) == 1:
         return read(take.sounds[0], recording.sound)
@@ -83,6 +82,8 @@ def _timed(
     start: float,
     end: float,
     coverage: Coverage | None,
+    *,
+    may_pause: bool = False,
 ) -> Iterator[av.AudioFrame | float]:
     """The frames, and between them the seconds of silence that put each at its timestamp."""
     position, previous = start, None
@@ -91,23 +92,21 @@ def _timed(
             continue
         hole = min(time, end) - position
         if hole > (_JITTER_SECONDS if previous else 0):
-            if coverage and _is_gap(hole, previous):
+            if coverage and hole >= _shortest_gap(previous, may_pause):
                 coverage.add_gap(position, position + hole)
             yield hole
             position += hole
         position, previous = position + frame.samples / frame.sample_rate, frame
         yield frame
-    if coverage and _is_gap(end - position, None):
+    if coverage and end - position >= _EDGE_SECONDS:
         coverage.add_gap(position, end)
 
 
-def _is_gap(hole: float, previous: av.AudioFrame | None) -> bool:
+def _shortest_gap(previous: av.AudioFrame | None, may_pause: bool) -> float:
     if previous is None:
-        return hole >= _EDGE_SECONDS
-    # Opus decodes to floating point, so whole numbers are never its pause.
-    samples = previous.to_ndarray()
-    is_pause = samples.dtype.kind == "f" and float(samples.std()) < _DTX_LEVEL
-    return hole >= (_DTX_SECONDS if is_pause else _GAP_SECONDS)
+        return _EDGE_SECONDS
+    is_pause = may_pause and float(previous.to_ndarray().std()) < _DTX_LEVEL
+    return DTX_SECONDS if is_pause else _GAP_SECONDS
 
 
 def _mono(pieces: Iterable[av.AudioFrame | float]) -> Iterator[Samples]:

@@ -62,7 +62,7 @@ def _sessions(stamps: Stamps, longest_hole: float) -> NDArray[np.int64]:
     if ((steps > 0) & (steps <= longest_hole)).all():
         return numbers
     jumps = np.flatnonzero(np.abs(steps) > _JUMP_SECONDS) + 1
-    session, first, latest = 0, 0, -np.inf
+    session, first, newest, latest = 0, 0, 0, -np.inf
     seen: set[int] = set()
     for start, stop in pairwise([0, *jumps, len(times)]):
         following = times[stop] if stop < len(times) else np.nan
@@ -76,7 +76,7 @@ def _sessions(stamps: Stamps, longest_hole: float) -> NDArray[np.int64]:
                 # All of a session a second time is a second take, and part of it a second copy.
                 is_all = abs(times[stop - 1] - latest) < _JUMP_SECONDS and not following > latest
                 restarts = is_all and prints[start] == prints[first]
-            elif following > latest:
+            elif following > latest or _fills_a_hole(times[start:stop], times[first:start]):
                 numbers[start:stop] = _LEFT_OUT
                 continue
             else:
@@ -84,7 +84,18 @@ def _sessions(stamps: Stamps, longest_hole: float) -> NDArray[np.int64]:
         if restarts and seen:
             session, first, latest, seen = session + 1, start, -np.inf, set()
         for index in range(start, stop):
-            numbers[index] = _LEFT_OUT if prints[index] in seen else session
+            if prints[index] in seen:
+                numbers[index] = _LEFT_OUT
+                continue
+            # The packet before a repeated chunk is cut short by it, and comes again whole.
+            if seen and newest < index - 1 and stamps.shown[index] == stamps.shown[newest]:
+                numbers[newest] = _LEFT_OUT
+            numbers[index], newest = session, index
             seen.add(prints[index])
         latest = max(latest, times[stop - 1])
     return numbers
+
+
+def _fills_a_hole(run: Times, earlier: Times) -> bool:
+    overlaps = (run[0] < earlier) & (earlier < run[-1])
+    return bool(earlier[0] < run[0] and not overlaps.any())

@@ -2,9 +2,10 @@
 
 After a loss the decoder paints changes onto the wrong picture until the next keyframe, so that
 stretch is missing too. After a stall it does not. Only some decoders report a loss, so it is also
-told by a hole in the sound at the same time, and by how the picture behaves.
+told by the survey, by a hole in the sound at the same time, and by how the picture behaves.
 """
 
+import math
 from bisect import bisect_right
 from itertools import pairwise
 
@@ -14,7 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from vivavoce_common.media.clock import Times
 from vivavoce_common.media.coverage import Coverage
 from vivavoce_common.media.motion import Recent
-from vivavoce_common.media.takes import Take
+from vivavoce_common.media.takes import DTX_SECONDS, Take
 
 STALL_SECONDS = 0.9
 """A busy browser holds a frame for less, and a camera opens within this of the microphone."""
@@ -25,12 +26,11 @@ _HOLE_STEPS = 2.5
 _SLOWEST_STEP_SECONDS = 2.5
 """Of a steady rate. With `_HOLE_STEPS`, any wait of over about six seconds is a hole."""
 _AROUND_STEPS = 5
-_TOGETHER_SECONDS = 0.5
-"""A lost chunk takes at least this from sound and picture, which are stored within this in time."""
-_SMEAR_LEVELS, _SMEAR_STEPS = 12, 3
+_WITHHELD_SECONDS = 0.5
+"""Longer than any run of frames that the decoder is told to skip."""
+_ROUNDING_SECONDS = 0.002
+_SMEAR_LEVELS, _SMEAR_STEPS = 12, 1.3
 """A keyframe that changes a block by this much, and by this many times any step, wiped a smear."""
-_CUT_LEVELS = 20
-"""A keyframe that changes the whole picture by this much on average shows a new scene."""
 
 
 class DropoutDetector:
@@ -39,13 +39,14 @@ class DropoutDetector:
     def __init__(self, coverage: Coverage, start: float, take: Take) -> None:
         assert take.picture
         self._coverage, self._start, self._end = coverage, start, start + take.duration
-        times = start + take.picture.times
+        self._times = times = start + take.picture.times
         steps = _usual_steps(times)
         self._last_step = float(steps[-1]) if len(steps) else 0.0
         self._holes = _holes(times, steps)
-        self._lost = [
-            hole for hole in self._holes if _is_shared(hole, [start + s.times for s in take.sounds])
-        ]
+        shared = [high for low, high in self._holes if _is_shared(low - start, high - start, take)]
+        self._losses = sorted(shared + [start + time for time in take.picture.after_losses])
+        """The times from which the picture is known to be smeared."""
+        self._is_numbered = take.picture.codec == "h264"
         for low, high in self._holes:
             if high - low >= STALL_SECONDS:
                 coverage.add_gap(low + steps[bisect_right(times, low) - 1], high)
@@ -61,8 +62,8 @@ class DropoutDetector:
 
     def accepts(self, time: float, is_keyframe: bool, is_corrupt: bool) -> bool:
         """Take in each decoded frame. Gives whether it shows what the camera saw."""
-        while self._lost and self._lost[0][1] <= time + 1e-3:
-            self._lost.pop(0)
+        while self._losses and self._losses[0] <= time + _ROUNDING_SECONDS:
+            self._losses.pop(0)
             self.lose()
         if is_corrupt:
             self.lose()
@@ -73,16 +74,18 @@ class DropoutDetector:
             return False
         if self._last is None and time - self._start >= STALL_SECONDS:
             self._coverage.add_gap(self._start, time)
+        elif self._last is not None and self._were_withheld(self._last, time):
+            self._add_loss(self._last, time)
         self._last = time
         return True
 
     def see(self, recent: Recent, is_keyframe: bool) -> None:
         """Take in the newest sampled frame, to find a loss that nothing reported."""
-        if len(recent) < 2:
+        if len(recent) < 2 or self._is_numbered:
             return
         before, now = recent[-2], recent[-1]
         hole = None
-        while self._holes and self._holes[0][1] <= now.time + 1e-3:
+        while self._holes and self._holes[0][1] <= now.time + _ROUNDING_SECONDS:
             hole = self._holes.pop(0)
         if is_keyframe:
             if self._suspect and not hole and _wipes_smear(recent, self._suspect[1]):
@@ -101,6 +104,15 @@ class DropoutDetector:
             self._coverage.add_gap(last + self._last_step, self._end)
             return last + self._last_step
         return self._end
+
+    def _were_withheld(self, last: float, time: float) -> bool:
+        """Whether packets between two frames gave none, as HEVC's decoder does after a loss."""
+        if time - last < _WITHHELD_SECONDS:
+            return False
+        low, high = np.searchsorted(
+            self._times, [last + _ROUNDING_SECONDS, time - _ROUNDING_SECONDS]
+        )
+        return bool(high > low)
 
     def _add_loss(self, start: float, end: float) -> None:
         if end - start >= _HOLE_SECONDS:
@@ -122,13 +134,13 @@ def _holes(times: Times, usual_steps: Times) -> list[tuple[float, float]]:
     return [(float(times[index]), float(times[index + 1])) for index in long]
 
 
-def _is_shared(hole: tuple[float, float], sounds: list[Times]) -> bool:
-    """Whether a sound track lacks most of the same stretch."""
-    low, high = hole
-    for times in sounds:
-        if high - low >= _TOGETHER_SECONDS and len(times) and times[0] < high and low < times[-1]:
+def _is_shared(low: float, high: float, take: Take) -> bool:
+    """Whether a sound track lacks most of the same stretch as the picture."""
+    for sound in take.sounds:
+        times, least = sound.times, DTX_SECONDS if sound.codec == "opus" else _HOLE_SECONDS
+        if times[0] < high and low < times[-1]:
             inside = times[np.searchsorted(times, low) : np.searchsorted(times, high)]
-            if np.diff([low, *inside, high]).max() >= max(_TOGETHER_SECONDS, (high - low) / 2):
+            if np.diff([low, *inside, high]).max() >= max(least, (high - low) / 2):
                 return True
     return False
 
@@ -136,10 +148,4 @@ def _is_shared(hole: tuple[float, float], sounds: list[Times]) -> bool:
 def _wipes_smear(recent: Recent, across_hole: float) -> bool:
     """After a stall the picture jumps at the hole, and after a loss at the next keyframe."""
     *steps, jump = (later.change_since(earlier) for earlier, later in pairwise(recent))
-    before, now = recent[-2], recent[-1]
-    usual = float(np.median(steps)) if steps else 0.0
-    return (
-        before.size == now.size
-        and jump > max(_SMEAR_LEVELS, _SMEAR_STEPS * usual, 1.5 * across_hole)
-        and float(np.abs(now.coarse - before.coarse).mean()) < _CUT_LEVELS
-    )
+    return max(_SMEAR_LEVELS, _SMEAR_STEPS * max([across_hole, *steps])) < jump < math.inf

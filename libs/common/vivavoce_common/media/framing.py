@@ -5,9 +5,9 @@ FFmpeg reads one header only, and ends quietly at a cut, so it tells neither.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from vivavoce_common.media.excerpt import Excerpt
@@ -35,11 +35,12 @@ _HEADERS = {
     rb"caff\x00\x01\x00\x00desc": 0,
 }
 """Each is too long to occur by chance, and stands this many bytes into its file."""
-_HEADER_BYTES = 32
+_HEADER_BYTES, _SNIFFED_BYTES = 32, 512
 _OGG_FIRST_PAGES_BYTES = 512
 """Each stream of one Ogg file has a first page, and they all lie within this of its start."""
 _PROGRAM_TABLES = rb"\x47\x40\x00.{185}\x47[\x40-\x5f]..\x00\x02[\xb0-\xb3].(..)(.{16})"
 """In MPEG-TS, the list of programs and then one program's number and streams."""
+_TS_PACKET_BYTES = (188, 204)
 _COMPARED_BYTES = 2**20
 
 
@@ -50,10 +51,12 @@ class Extent:
     span: range
     cut_off: bool
     """Whether it ends inside something that it began."""
+    tears: list[int]
+    """Counted from its start: each WebM block in which bytes were lost or added."""
 
 
 def is_cut_off(path: Path) -> bool:
-    """Whether an MP4, WebM, Matroska, AVI or WAV file ends inside something that it began."""
+    """Whether an MP4, WebM, Matroska, MPEG-TS, AVI or WAV file ends inside something it began."""
     return any(extent.cut_off for extent in find_takes(path))
 
 
@@ -68,10 +71,10 @@ def find_takes(path: Path) -> list[Extent]:
             whole = declared > start and (declared == file.size or _headers_at(file, declared))
             end = declared if whole else _next_header(file, start)
             with Excerpt(path, [range(start, end)]) as alone:
-                cut_off = not whole and _lacks_its_end(alone)
+                cut_off, tears = (False, []) if whole else _inspect(alone)
             if extents and _is_first_part(file, extents[-1].span, range(start, end)):
                 extents.pop()
-            extents.append(Extent(range(start, end), cut_off))
+            extents.append(Extent(range(start, end), cut_off, tears))
             start = end
     return extents
 
@@ -94,7 +97,7 @@ def _declared_end(file: Excerpt, start: int) -> int:
     """Where the take's own sizes lead, which is its start if it has none."""
     head = file.at(start, 8)
     if head[:4] == _EBML_MAGIC:
-        return _end_of_elements(file, start, file.size)
+        return _end(_elements(file, start), start)
     if head[4:] == b"ftyp":
         return _end_of_boxes(file, start)
     if head[:4] == b"RIFF" and (length := int.from_bytes(head[4:], "little")) < _RIFF_UNKNOWN_SIZE:
@@ -104,41 +107,54 @@ def _declared_end(file: Excerpt, start: int) -> int:
 
 
 def _end_of_boxes(file: Excerpt, start: int) -> int:
-    end = start
-    for kind, span in boxes(file, start):
-        if kind == b"ftyp" and end > start:
-            break
-        end = span.stop
-    return end
+    own = takewhile(lambda box: box[0] != b"ftyp" or box[1].start == start, boxes(file, start))
+    return _end((span for _, span in own), start)
 
 
-def _end_of_elements(file: Excerpt, start: int, limit: int) -> int:
-    """Where the sizes of WebM's elements lead: to the limit or past it, or to what is none."""
-    end = start
-    while end < limit:
-        head = file.at(end, 16)
+def _elements(file: Excerpt, start: int, *, blocks: bool = False) -> Iterator[range]:
+    """The declared bytes of WebM's elements, until what follows is none."""
+    position = start
+    while position < file.size:
+        head = file.at(position, 16)
         # Chrome ends a whole recording with the first byte of a block that never follows.
         if len(head) == 1 or head[1:5] == _EBML_MAGIC:
-            return end + 1
+            yield range(position, position + 1)
+            return
         head = head.ljust(16, b"\x80")
         id_width = _number_width(head[0])
         length_width = _number_width(head[id_width])
-        if (end > start and head[:id_width] not in _ELEMENTS) or length_width > 8:
-            break
+        if (position > start and head[:id_width] not in _ELEMENTS) or length_width > 8:
+            return
         unknown = 2 ** (7 * length_width) - 1
         length = int.from_bytes(head[id_width : id_width + length_width]) & unknown
         # A live recording leaves the size of its outer elements unknown: step into those.
-        end += id_width + length_width + (0 if length == unknown else length)
-    return end
+        steps_in = length == unknown or (blocks and head[:id_width] == _CLUSTER)
+        end = position + id_width + length_width + (0 if steps_in else length)
+        yield range(position, end)
+        position = end
 
 
-def _lacks_its_end(take: Excerpt) -> bool:
-    """Bytes lost from the middle of a WebM also make it short, so then its last cluster tells."""
-    if take.at(0, 4) == _EBML_MAGIC:
-        clusters = [position for position, _ in take.search(_CLUSTER + rb".{1,14}\xe7")]
-        if any(_end_of_elements(take, one, other) != other for one, other in pairwise(clusters)):
-            return _end_of_elements(take, clusters[-1], take.size) > take.size
-    return _declared_end(take, 0) > take.size
+def _end(spans: Iterable[range], start: int) -> int:
+    return max((span.stop for span in spans), default=start)
+
+
+def _inspect(take: Excerpt) -> tuple[bool, list[int]]:
+    """Whether a take that is not whole lacks its end, and where it is torn."""
+    head = take.at(0, _SNIFFED_BYTES)
+    if sniff(head) == "video/mp2t":
+        return all(take.at(take.size - length, 1) != b"\x47" for length in _TS_PACKET_BYTES), []
+    clusters = take.search(_CLUSTER + rb".{1,14}\xe7") if head.startswith(_EBML_MAGIC) else ()
+    starts, tears = [position for position, _ in clusters], []
+    for start, following in pairwise(starts):
+        last = range(start, start)
+        for last in _elements(take, start, blocks=True):
+            if last.stop >= following:
+                break
+        if last.stop != following:
+            tears.append(last.start)
+    # Bytes lost from the middle also make a file short, so then only its last cluster tells.
+    end = _end(_elements(take, starts[-1]), 0) if tears else _declared_end(take, 0)
+    return end > take.size, tears
 
 
 def _number_width(first_byte: int) -> int:
@@ -156,7 +172,7 @@ def _headers_at(file: Excerpt, position: int) -> dict[bytes, int]:
 
 def _next_header(file: Excerpt, start: int) -> int:
     """Where the next take starts, found by searching, or else the file's end."""
-    head = file.at(start, 2 * _OGG_FIRST_PAGES_BYTES)
+    head = file.at(start, _SNIFFED_BYTES)
     after = start + (_OGG_FIRST_PAGES_BYTES if head.startswith(b"OggS") else _HEADER_BYTES)
     end = _next_program(file, start) if sniff(head) == "video/mp2t" else file.size
     # Not every header, as one format's may stand inside another: FLAC's does in Matroska.

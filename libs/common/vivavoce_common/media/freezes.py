@@ -23,8 +23,12 @@ _SHARPENING_SECONDS = 1.0
 """The longest that an encoder was seen to work on a frozen picture between two repeats."""
 _DRIFT_LEVELS, _KEYFRAME_LEVELS = 6, 14
 """The most that sharpening changes a block, and that a new keyframe does."""
+_LOCAL_SHARE = 0.05
+"""Sharpening touches more of a picture. A change to less, as in a small tile, counts double."""
 _LONG_SECONDS = 3.0
 """A hold that drifts apart was slow motion, unless it lasted longer than a person keeps still."""
+_FULL_CONTRAST_LEVELS, _LEAST_CONTRAST = 200, 0.35
+"""The range of a well-lit picture, and the share of it under which the codec's noise remains."""
 _BLANK_LEVELS = 16
 """A picture with less contrast shows nothing that could move, such as a covered lens."""
 
@@ -34,7 +38,9 @@ class _Hold:
     """A stretch with repeats, in which nothing has moved."""
 
     start: float
+    first: Levels
     anchor: Levels
+    """The picture since the last keyframe."""
     last_repeat: float
     repeated: float = 0.0
     """In seconds."""
@@ -46,22 +52,25 @@ class FreezeDetector:
     def __init__(self, coverage: Coverage) -> None:
         self._coverage = coverage
         self._hold: _Hold | None = None
+        self._first: Glimpse | None = None
 
-    def see(self, recent: Recent, is_keyframe: bool) -> bool:
-        """Take in the newest frame. Gives whether it repeats the one before."""
+    def see(self, recent: Recent, is_keyframe: bool) -> None:
+        """Take in the newest frame."""
         if len(recent) < 2:
-            return False
+            self._first = recent[0]
+            return
         before, now = recent[-2], recent[-1]
         if before.size != now.size:
             self.close(now.time)
-            return False
+            return
         self._follow(before, now, is_keyframe)
         if not _is_repeat(before, now):
-            return False
-        self._hold = self._hold or _Hold(_still_since(recent), now.fine, now.time)
+            return
+        self._hold = self._hold or _Hold(
+            _still_since(recent, self._first), now.fine, now.fine, now.time
+        )
         self._hold.last_repeat = now.time
         self._hold.repeated += now.time - before.time
-        return True
 
     def close(self, end: float, least_seconds: float = FREEZE_SECONDS) -> None:
         """End the current hold, if there is one."""
@@ -72,9 +81,13 @@ class FreezeDetector:
     def _follow(self, before: Glimpse, now: Glimpse, is_keyframe: bool) -> None:
         if not (hold := self._hold):
             return
-        drift = largest_change(hold.anchor, now.fine)
-        if drift > (_KEYFRAME_LEVELS if is_keyframe else _DRIFT_LEVELS):
-            is_sudden = largest_change(before.fine, now.fine) > _DRIFT_LEVELS
+        drift, step = _DRIFT_LEVELS * _contrast(now), _KEYFRAME_LEVELS * _contrast(now)
+        if np.count_nonzero(now.fine - hold.anchor) < _LOCAL_SHARE * now.fine.size:
+            drift /= 2
+        if largest_change(hold.first, now.fine) > step or (
+            not is_keyframe and largest_change(hold.anchor, now.fine) > drift
+        ):
+            is_sudden = largest_change(before.fine, now.fine) > drift
             self.close(now.time, FREEZE_SECONDS if is_sudden else _LONG_SECONDS)
         elif before.time - hold.last_repeat > _SHARPENING_SECONDS:
             self.close(hold.last_repeat)
@@ -82,24 +95,31 @@ class FreezeDetector:
             hold.anchor = now.fine
 
 
+def _contrast(glimpse: Glimpse) -> float:
+    """A dim picture changes by fewer levels for the same motion, so thresholds shrink by this."""
+    return min(max(glimpse.contrast / _FULL_CONTRAST_LEVELS, _LEAST_CONTRAST), 1)
+
+
 def _is_repeat(before: Glimpse, now: Glimpse) -> bool:
+    most = round(_REPEAT_LEVELS * _contrast(now))
+
     def is_same(one: Levels, other: Levels) -> bool:
         change = np.abs(one - other)
-        is_slight = change.max() <= _REPEAT_LEVELS
+        is_slight = change.max() <= most
         return bool(is_slight and np.count_nonzero(change) <= _REPEAT_SHARE * change.size)
 
     return (
         is_same(before.coarse, now.coarse)
-        and int(np.ptp(now.coarse)) > _BLANK_LEVELS
+        and now.contrast > _BLANK_LEVELS
         and is_same(before.fine, now.fine)
     )
 
 
-def _still_since(recent: Recent) -> float:
+def _still_since(recent: Recent, first: Glimpse | None) -> float:
     """When motion stopped dead, if the frames since were only sharpened; else the last frame's."""
     now = recent[-1]
     for later, earlier in pairwise(reversed(recent)):
         if now.change_since(earlier) > _DRIFT_LEVELS:
             is_sudden = later.change_since(earlier) > _DRIFT_LEVELS
             return later.time if is_sudden else recent[-2].time
-    return recent[-2].time
+    return recent[0 if recent[0] is first else -2].time

@@ -11,6 +11,8 @@ Levels = NDArray[np.int16]
 
 _COARSE_PIXELS, _FINE_PIXELS = 160, 960
 """The most samples along the longer side. The fine ones show lips move in a small camera tile."""
+_SMALL_PIXELS = 480
+"""Up to this length, the fine samples are all the pixels."""
 _BLOCK = 4
 """Samples a side. The mean of so many averages out noise, and keeps an edge that moved."""
 _REMEMBERED_SECONDS = 1.6
@@ -23,11 +25,12 @@ class Glimpse:
         self.time, self._luma = time, luma
         self.size = luma.shape
         self.coarse = _sampled(luma, _COARSE_PIXELS)
+        self.contrast = int(np.ptp(self.coarse))
 
     @cached_property
     def fine(self) -> Levels:
         """Only of the last two frames, as the others' pixels are let go."""
-        return _sampled(self._luma, _FINE_PIXELS, least_step=2)
+        return _sampled(self._luma, _FINE_PIXELS, least_step=1 + (max(self.size) > _SMALL_PIXELS))
 
     def release(self) -> None:
         del self._luma

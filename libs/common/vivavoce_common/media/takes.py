@@ -13,13 +13,17 @@ import av
 import numpy as np
 from av.container import InputContainer
 from av.stream import Disposition, Stream
+from numpy.typing import NDArray
 
 from vivavoce_common.contracts.errors import JobError
-from vivavoce_common.media import clock
+from vivavoce_common.media import clock, h264
 from vivavoce_common.media.excerpt import Excerpt, Piece
 from vivavoce_common.media.fragments import whole_fragments
 from vivavoce_common.media.framing import Extent
 from vivavoce_common.media.limits import MAX_SECONDS, check_picture_size, too_long
+
+DTX_SECONDS = 0.45
+"""While nobody speaks, Opus may send one packet in 400 ms."""
 
 _CONTAINERS = "mov,matroska,avi,mpeg,mpegts,flv,asf,ogg,wav,w64,aiff,caf,flac,mp3,aac,amr"
 """FFmpeg's names. A playlist or a script is not among them, since it would name other files."""
@@ -36,6 +40,10 @@ _MAX_PACKETS = 1000 * MAX_SECONDS
 _NEW_CLOCK_SECONDS = 600
 """MPEG streams have no header to mark a take, and its clock may start anywhere."""
 _FINGERPRINT_BYTES = 256
+_MISSING_STEPS = 1.5
+"""A step this many times the usual one has room for a frame."""
+_REORDERED_SECONDS = 0.5
+"""The furthest that a frame is stored from its place in time."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,10 @@ class Track:
     """For each packet that has a timestamp, what `clock.place` adds to it."""
     times: clock.Times
     """When the packets that are played start, in order, in seconds from the take's start."""
+    codec: str
     starts_on_keyframe: bool
+    after_losses: list[float]
+    """The time of each packet that is known to be torn, or to follow a lost one."""
 
 
 @dataclass(frozen=True)
@@ -97,10 +108,7 @@ def survey(path: Path, extent: Extent) -> Take:
     played = list(zip(logs.values(), stamps, shifts, strict=True))
     origin = min(max(log.start, np.nanmin(one.shown + shift)) for log, one, shift in played)
     end = max(np.nanmax(one.ends + shift) for _, one, shift in played)
-    tracks = {
-        log.index: Track(log.index, shift, _in_order(one.shown + shift) - origin, log.opens_on_key)
-        for log, one, shift in played
-    }
+    tracks = {log.index: log.track(shift, origin, extent.tears) for log, _, shift in played}
     picture = tracks.pop(picture_index, None)
     duration, cut_off = max(float(end - origin), 0.0), broke_off or extent.cut_off
     return Take(path, pieces, picture, list(tracks.values()), float(origin), duration, cut_off)
@@ -114,33 +122,67 @@ def is_played(packet: Any) -> bool:
 class _Log:
     """The timestamps of one stream's packets, as they are read."""
 
-    def __init__(self, stream: Stream) -> None:
+    def __init__(self, stream: av.VideoStream | av.AudioStream) -> None:
         self.index = stream.index
         self._tick = float(stream.time_base or 0)
         self.start = -math.inf if stream.start_time is None else stream.start_time * self._tick
         """As the header has it, which leaves out the samples that only prime a decoder."""
-        self.opens_on_key = True
-        self._is_empty = True
-        self.shown, self._decoded, self._ends = array("d"), array("d"), array("d")
-        self._fingerprints = array("q")
+        self._opens_on_key: bool | None = None
+        context = stream.codec_context
+        self._codec = context.codec.canonical_name
+        is_h264 = self._codec == "h264"
+        self._numbering = h264.FrameNumbers(context.extradata or b"") if is_h264 else None
+        self._numbers = array("i")
+        """In pairs, as `FrameNumbers.read` gives them."""
+        self.shown, self._decoded, self._lengths = array("d"), array("d"), array("d")
+        self._positions, self._fingerprints = array("q"), array("q")
 
     def add(self, packet: Any) -> None:
-        if self._is_empty:
-            self.opens_on_key, self._is_empty = packet.is_keyframe, False
+        if self._opens_on_key is None:
+            self._opens_on_key = packet.is_keyframe
         if not is_played(packet):
+            if self._numbers:
+                self._numbers[-1] = h264.UNKNOWN
             return
+        if self._numbering:
+            self._numbers.extend(self._numbering.read(packet))
         if len(self.shown) == _MAX_PACKETS:
             raise too_long()
         shown = packet.dts if packet.pts is None else packet.pts
         self.shown.append(shown * self._tick)
         self._decoded.append((shown if packet.dts is None else packet.dts) * self._tick)
-        self._ends.append((shown + (packet.duration or 0)) * self._tick)
+        self._lengths.append((packet.duration or 0) * self._tick)
+        self._positions.append(packet.pos or 0)
         content = zlib.crc32(memoryview(packet)[-_FINGERPRINT_BYTES:])
         self._fingerprints.append(hash((shown, content)))
 
     def stamps(self) -> clock.Stamps:
-        decoded, shown, ends = map(np.array, (self._decoded, self.shown, self._ends))
-        return clock.Stamps(decoded, shown, ends, np.array(self._fingerprints))
+        decoded, shown, lengths = map(np.array, (self._decoded, self.shown, self._lengths))
+        # MP4 stretches a packet over a hole, and reordering may then move it past the end.
+        lengths[:-1] = np.minimum(lengths[:-1], np.median(lengths))
+        return clock.Stamps(decoded, shown, shown + lengths, np.array(self._fingerprints))
+
+    def track(self, shifts: clock.Times, origin: float, tears: list[int]) -> Track:
+        kept, times = ~np.isnan(shifts), np.array(self.shown) + shifts - origin
+        torn = np.searchsorted(self._positions, tears)
+        breaks = [*times[torn[torn < len(times)]], *self._skipped_numbers(times[kept], kept)]
+        after_losses = [float(time) for time in breaks if not math.isnan(time)]
+        opens_on_key = bool(self._opens_on_key)
+        return Track(
+            self.index, shifts, np.sort(times[kept]), self._codec, opens_on_key, after_losses
+        )
+
+    def _skipped_numbers(self, times: clock.Times, kept: NDArray[np.bool_]) -> list[float]:
+        """Only near a missing timestamp, as an encoder may also skip numbers on purpose."""
+        if not self._numbers or len(times) < 2:
+            return []
+        numbers, following = np.reshape(self._numbers, (-1, 2))[kept].T
+        known = (numbers[1:] != h264.UNKNOWN) & (following[:-1] != h264.UNKNOWN)
+        steps = np.diff(in_order := np.sort(times))
+        holes = in_order[1:][steps > _MISSING_STEPS * np.median(steps)]
+        skips = times[1:][known & (numbers[1:] != following[:-1])]
+        around = np.searchsorted(holes, [skips - _REORDERED_SECONDS, skips + _REORDERED_SECONDS])
+        return list(skips[around[0] < around[1]])
 
 
 def _read_packets(container: InputContainer, logs: dict[int, _Log]) -> bool:
@@ -154,10 +196,6 @@ def _read_packets(container: InputContainer, logs: dict[int, _Log]) -> bool:
     except av.FFmpegError:
         return True
     return broke_off
-
-
-def _in_order(times: clock.Times) -> clock.Times:
-    return np.sort(times[~np.isnan(times)])
 
 
 def _main_streams(container: InputContainer) -> tuple[av.VideoStream | None, list[av.AudioStream]]:
