@@ -54,23 +54,24 @@ class FreezeDetector:
         self._hold: _Hold | None = None
         self._first: Glimpse | None = None
 
-    def see(self, recent: Recent, is_keyframe: bool) -> None:
-        """Take in the newest frame."""
+    def see(self, recent: Recent, is_keyframe: bool) -> bool:
+        """Take in the newest frame. Gives whether it repeats the one before."""
         if len(recent) < 2:
             self._first = recent[0]
-            return
+            return False
         before, now = recent[-2], recent[-1]
         if before.size != now.size:
             self.close(now.time)
-            return
+            return False
         self._follow(before, now, is_keyframe)
         if not _is_repeat(before, now):
-            return
+            return False
         self._hold = self._hold or _Hold(
             _still_since(recent, self._first), now.fine, now.fine, now.time
         )
         self._hold.last_repeat = now.time
         self._hold.repeated += now.time - before.time
+        return True
 
     def close(self, end: float, least_seconds: float = FREEZE_SECONDS) -> None:
         """End the current hold, if there is one."""

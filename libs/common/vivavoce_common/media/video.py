@@ -44,6 +44,8 @@ class Frame:
     orientation: NDArray[np.float64]
     """The turn or mirroring, as a matrix, that takes a displayed (x, y) to the stored one."""
     pixel_aspect: float
+    repeated: bool = False
+    """Whether it adds nothing to the frame before, as in a freeze that is not yet known for one."""
 
 
 FaceScore = Callable[[Frame], float]
@@ -124,9 +126,9 @@ def _sample_take(
         to_rgb = _rgb_matrix(planar.colorspace, full_range)
         recent.add(Glimpse(time, planes[0]))
         dropouts.see(recent, after_keyframe)
-        freezes.see(recent, after_keyframe)
+        repeated = freezes.see(recent, after_keyframe)
         last_tick, after_keyframe = tick(time, rate), False
-        yield Frame(max(time, 0.0), planes, to_rgb, orientation, pixel_aspect), recent
+        yield Frame(max(time, 0.0), planes, to_rgb, orientation, pixel_aspect, repeated), recent
     freezes.close(dropouts.close())
 
 
