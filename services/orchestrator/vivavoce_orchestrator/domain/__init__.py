@@ -1,1 +1,0 @@
-"""The rules, as pure functions over immutable records. The time is always an argument."""
