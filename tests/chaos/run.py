@@ -15,7 +15,7 @@ from tests.support.api import Api
 from tests.support.system import ADMIN_KEY
 from tests.support.waiting import until
 from tests.support.web import web_server
-from vivavoce_orchestrator.domain.jobs import FINISHED
+from vivavoce_orchestrator.core.jobs.rules.job import FINISHED
 
 
 @dataclass(frozen=True)

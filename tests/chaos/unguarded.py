@@ -6,7 +6,7 @@ It shows that the checker can fail. The product has no such switch.
 import sys
 from unittest import mock
 
-from vivavoce_orchestrator.domain.records import new_id
+from vivavoce_orchestrator.infra.records import new_id
 
 
 async def _nothing_marked(self, limit):

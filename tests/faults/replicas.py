@@ -12,16 +12,17 @@ import itertools
 from tests.support.api import video_bytes
 from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.submissions import AnswerRequest, InterviewRequest
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import attempts, media, steer
-from vivavoce_orchestrator.actions.submit import submit
-from vivavoce_orchestrator.domain import lifecycle
-from vivavoce_orchestrator.domain.jobs import Line, State, new_job
-from vivavoce_orchestrator.domain.records import derived_id, new_id
-from vivavoce_orchestrator.domain.tenants import Plan, Tenant
-from vivavoce_orchestrator.loops.settler import Settler
-from vivavoce_orchestrator.signals import Signals
-from vivavoce_orchestrator.store import Store
+from vivavoce_orchestrator.core.interviews import change_interview, media
+from vivavoce_orchestrator.core.interviews.settler import Settler
+from vivavoce_orchestrator.core.interviews.submit import submit
+from vivavoce_orchestrator.core.jobs import attempts
+from vivavoce_orchestrator.core.jobs.rules import lifecycle
+from vivavoce_orchestrator.core.jobs.rules.job import Line, State, new_job
+from vivavoce_orchestrator.core.signals import Signals
+from vivavoce_orchestrator.core.store import Store
+from vivavoce_orchestrator.core.tenants.rules.tenants import Plan, Tenant
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.records import derived_id, new_id
 
 READS = {"find", "find_one", "aggregate", "distinct", "count_documents"}
 
@@ -52,7 +53,7 @@ class Replica:
 
     async def retake(self, interview, media_id):
         answer = AnswerRequest.model_validate({"mediaId": media_id})
-        await steer.put_video(
+        await change_interview.put_video(
             self.ctx, self.tenant, interview.id, "1", answer, media_id, clock.now()
         )
 

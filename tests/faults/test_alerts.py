@@ -11,8 +11,8 @@ from tests.support.operations import finished_job, see, seen
 from tests.support.servers import RabbitCluster
 from tests.support.waiting import until
 from tests.support.webhooks import add_endpoint, received
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.loops.monitor import Monitor
+from vivavoce_orchestrator.features.operations.monitor import Monitor
+from vivavoce_orchestrator.infra import clock
 
 ANALYSES = ["echo", "other", "face", "speech"]
 UNHURRIED = {"republish_seconds": 3600}

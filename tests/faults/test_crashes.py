@@ -5,8 +5,7 @@ from contextlib import suppress
 from tests.faults.outcomes import ONE_ENDING
 from tests.faults.replicas import CrashError
 from tests.support.api import video_bytes
-from vivavoce_orchestrator.actions import steer
-from vivavoce_orchestrator.handlers import fetch
+from vivavoce_orchestrator.core.interviews import change_interview, fetch
 
 FAILED_ENDING = ["job.failed", "video.failed", "interview.failed"]
 
@@ -65,8 +64,8 @@ async def test_retry_starts_one_new_run(installation):
         interview = await sound.submit(analyses=["later"])
         await sound.fail(await sound.step(interview))
         with suppress(CrashError):
-            await doomed.act(interview, steer.retry)
-        await sound.act(interview, steer.retry)
+            await doomed.act(interview, change_interview.retry)
+        await sound.act(interview, change_interview.retry)
         interview, events = await sound.finish(interview)
         assert (interview.status, events) == ("completed", FAILED_ENDING + ONE_ENDING)
         assert (await sound.step(interview)).run == 2
@@ -76,8 +75,8 @@ async def test_cancel_reaches_every_step(installation):
     async for sound, doomed in installation.crashes():
         interview = await sound.submit(analyses=["later"])
         with suppress(CrashError):
-            await doomed.act(interview, steer.cancel)
-        await sound.act(interview, steer.cancel)
+            await doomed.act(interview, change_interview.cancel)
+        await sound.act(interview, change_interview.cancel)
         interview, events = await sound.finish(interview)
         assert events == ["interview.cancelled"]
         assert (await sound.step(interview)).status == "cancelled"

@@ -15,9 +15,9 @@ from tests.support.traces import traces
 from tests.support.transcripts import found, hits, speech
 from tests.support.waiting import until
 from tests.support.workers import Worker
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.domain.jobs import State
-from vivavoce_orchestrator.loops.janitor import Janitor
+from vivavoce_orchestrator.core.jobs.rules.job import State
+from vivavoce_orchestrator.features.privacy.janitor import Janitor
+from vivavoce_orchestrator.infra import clock
 
 
 async def completed(api, receipt):

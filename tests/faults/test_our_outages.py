@@ -12,8 +12,8 @@ from tests.support.servers import ReplicaSet
 from tests.support.system import ADMIN_KEY, base_settings
 from tests.support.waiting import until
 from vivavoce_common.contracts.messages import HEARTBEAT_SECONDS
-from vivavoce_orchestrator.domain.records import new_id
-from vivavoce_orchestrator.store.database import OPERATION_TIMEOUT_SECONDS
+from vivavoce_orchestrator.infra.database import OPERATION_TIMEOUT_SECONDS
+from vivavoce_orchestrator.infra.records import new_id
 
 LEASE_SECONDS = 3 * HEARTBEAT_SECONDS
 BURST = 60

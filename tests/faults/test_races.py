@@ -4,12 +4,12 @@ import asyncio
 
 from tests.faults.outcomes import ONE_ENDING
 from tests.support.api import ok
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import steer
-from vivavoce_orchestrator.domain import lifecycle
-from vivavoce_orchestrator.domain.events import Event
-from vivavoce_orchestrator.domain.jobs import HELD
-from vivavoce_orchestrator.loops.dispatcher import Capacity, Dispatcher
+from vivavoce_orchestrator.core.interviews import change_interview
+from vivavoce_orchestrator.core.interviews.rules.events import Event
+from vivavoce_orchestrator.core.jobs.loops.dispatcher import Capacity, Dispatcher
+from vivavoce_orchestrator.core.jobs.rules import lifecycle
+from vivavoce_orchestrator.core.jobs.rules.job import HELD
+from vivavoce_orchestrator.infra import clock
 
 
 async def test_last_two_steps_on_two_replicas_end_the_interview_once(installation):
@@ -56,7 +56,7 @@ async def test_cancel_against_the_final_result_gives_one_ending(installation):
     async for sound, stalled, race in installation.races():
         interview = await sound.submit()
         step = await sound.step(interview)
-        await race(stalled.complete(step), sound.act(interview, steer.cancel))
+        await race(stalled.complete(step), sound.act(interview, change_interview.cancel))
         interview, events = await sound.finish(interview)
         endings.add((interview.status, *events))
     assert endings == {("cancelled", "interview.cancelled"), ("completed", *ONE_ENDING)}
@@ -65,8 +65,12 @@ async def test_cancel_against_the_final_result_gives_one_ending(installation):
 async def test_retry_against_the_ending_of_a_failure_loses_neither(installation):
     async for sound, stalled, race in installation.races():
         interview = await sound.submit(analyses=["later"])
-        await race(stalled.fail(await sound.step(interview)), sound.act(interview, steer.retry))
-        await sound.act(interview, steer.retry)  # The first may have come before the failure.
+        await race(
+            stalled.fail(await sound.step(interview)), sound.act(interview, change_interview.retry)
+        )
+        await sound.act(
+            interview, change_interview.retry
+        )  # The first may have come before the failure.
         interview, events = await sound.finish(interview)
         assert (interview.status, events[0], events[-2:]) == ("completed", "job.failed", ONE_ENDING)
         assert len(set(events)) == len(events)

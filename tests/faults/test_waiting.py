@@ -7,12 +7,12 @@ from starlette.responses import Response
 
 from tests.faults.outcomes import assert_completed_once, history
 from tests.support.api import problem, video_bytes
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.domain.jobs import HELD
-from vivavoce_orchestrator.domain.tenants import Plan
-from vivavoce_orchestrator.loops.republisher import Republisher
-from vivavoce_orchestrator.loops.rescuer import Rescuer
-from vivavoce_orchestrator.loops.waker import Waker
+from vivavoce_orchestrator.core.jobs.loops.republisher import Republisher
+from vivavoce_orchestrator.core.jobs.loops.rescuer import Rescuer
+from vivavoce_orchestrator.core.jobs.loops.waker import Waker
+from vivavoce_orchestrator.core.jobs.rules.job import HELD
+from vivavoce_orchestrator.core.tenants.rules.tenants import Plan
+from vivavoce_orchestrator.infra import clock
 
 EXPIRED = Response(b"<Message>Request has expired</Message>", 403)
 

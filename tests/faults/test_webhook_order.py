@@ -6,8 +6,8 @@ from starlette.responses import Response
 
 from tests.support.waiting import until
 from tests.support.webhooks import add_endpoint, deliveries, received, verified
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.loops.waker import Waker
+from vivavoce_orchestrator.core.jobs.loops.waker import Waker
+from vivavoce_orchestrator.infra import clock
 
 
 async def test_version_tells_the_newest_event_from_the_last_to_arrive(start_system, web):

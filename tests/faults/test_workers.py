@@ -5,7 +5,7 @@ import signal
 from tests.faults.outcomes import assert_completed_once, events_of, history
 from tests.support.waiting import until
 from vivavoce_common.contracts.messages import HEARTBEAT_SECONDS, MAX_RESULT_BYTES
-from vivavoce_orchestrator.domain.tenants import Plan
+from vivavoce_orchestrator.core.tenants.rules.tenants import Plan
 
 SHORT_LEASE = 3 * HEARTBEAT_SECONDS
 ENDLESS_LEASE = 3600

@@ -5,9 +5,9 @@ from datetime import timedelta
 from tests.support.api import ok
 from tests.support.waiting import until
 from vivavoce_common.contracts.errors import Error
-from vivavoce_orchestrator.domain import lifecycle
-from vivavoce_orchestrator.domain.jobs import Line, new_job
-from vivavoce_orchestrator.domain.records import new_id
+from vivavoce_orchestrator.core.jobs.rules import lifecycle
+from vivavoce_orchestrator.core.jobs.rules.job import Line, new_job
+from vivavoce_orchestrator.infra.records import new_id
 
 
 async def see(api, what, **parameters):

@@ -12,10 +12,10 @@ from vivavoce_common.settings import load
 from vivavoce_common.telemetry.logs import configure_logging
 from vivavoce_common.telemetry.tracing import configure_tracing
 from vivavoce_orchestrator.app import build_context
+from vivavoce_orchestrator.infra.database import StoreError
+from vivavoce_orchestrator.infra.migrations import NewerFormatError
 from vivavoce_orchestrator.server import serve
 from vivavoce_orchestrator.settings import OrchestratorSettings
-from vivavoce_orchestrator.store.database import StoreError
-from vivavoce_orchestrator.store.migrations import NewerFormatError
 
 
 def main() -> None:

@@ -8,63 +8,60 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from vivavoce_orchestrator import dashboard
-from vivavoce_orchestrator.actions.emails import erase_letters
-from vivavoce_orchestrator.actions.indexing import erase_transcripts
-from vivavoce_orchestrator.actions.notices import notices_for
-from vivavoce_orchestrator.actions.reports import erase_reports
-from vivavoce_orchestrator.actions.webhooks import deliveries_for
-from vivavoce_orchestrator.api import document
-from vivavoce_orchestrator.api.problems import answer_errors_as_problems
-from vivavoce_orchestrator.api.routes import (
-    analysis,
-    audit,
-    callbacks,
-    emails,
-    erasures,
-    events,
-    interviews,
-    jobs,
-    keys,
-    manual,
-    media,
-    metrics,
-    probes,
-    prompts,
-    queue,
-    reports,
-    review,
-    schedules,
-    search,
-    tenants,
-    webhooks,
-)
-from vivavoce_orchestrator.broker import Broker
-from vivavoce_orchestrator.catalog import build_catalog
-from vivavoce_orchestrator.context import Context, Handler
-from vivavoce_orchestrator.domain.addresses import AddressRule
-from vivavoce_orchestrator.domain.queues import FETCH, Analysis, Queue
-from vivavoce_orchestrator.domain.signing import Signer
-from vivavoce_orchestrator.handlers import cleanup, email, fetch, index, prompt, report, webhook
-from vivavoce_orchestrator.loops import Loop, running
-from vivavoce_orchestrator.loops.dispatcher import Dispatcher
-from vivavoce_orchestrator.loops.indexer import Indexer
-from vivavoce_orchestrator.loops.janitor import Janitor
-from vivavoce_orchestrator.loops.monitor import Monitor
-from vivavoce_orchestrator.loops.publisher import Publisher
-from vivavoce_orchestrator.loops.republisher import Republisher
-from vivavoce_orchestrator.loops.rescuer import Rescuer
-from vivavoce_orchestrator.loops.runner import Runner
-from vivavoce_orchestrator.loops.scheduler import Scheduler
-from vivavoce_orchestrator.loops.settler import Settler
-from vivavoce_orchestrator.loops.waker import Waker
-from vivavoce_orchestrator.observations import Observations
-from vivavoce_orchestrator.outbound import guarded_client
+from vivavoce_orchestrator.core.context import Context, Handler
+from vivavoce_orchestrator.core.interviews import fetch
+from vivavoce_orchestrator.core.interviews.routes import analysis, events, interviews, media
+from vivavoce_orchestrator.core.interviews.settler import Settler
+from vivavoce_orchestrator.core.jobs.catalog import build_catalog
+from vivavoce_orchestrator.core.jobs.loops.dispatcher import Dispatcher
+from vivavoce_orchestrator.core.jobs.loops.publisher import Publisher
+from vivavoce_orchestrator.core.jobs.loops.republisher import Republisher
+from vivavoce_orchestrator.core.jobs.loops.rescuer import Rescuer
+from vivavoce_orchestrator.core.jobs.loops.runner import Runner
+from vivavoce_orchestrator.core.jobs.loops.waker import Waker
+from vivavoce_orchestrator.core.jobs.observations import Observations
+from vivavoce_orchestrator.core.jobs.routes import callbacks, jobs
+from vivavoce_orchestrator.core.jobs.rules.queues import FETCH, Analysis, Queue
+from vivavoce_orchestrator.core.signals import Signals
+from vivavoce_orchestrator.core.store import Store
+from vivavoce_orchestrator.core.tenants.routes import audit, keys, tenants
+from vivavoce_orchestrator.features.email import routes as emails
+from vivavoce_orchestrator.features.email import send as email
+from vivavoce_orchestrator.features.email.actions import erase_letters
+from vivavoce_orchestrator.features.email.notices import notices_for
+from vivavoce_orchestrator.features.operations.monitor import Monitor
+from vivavoce_orchestrator.features.operations.routes import metrics, queue
+from vivavoce_orchestrator.features.privacy import cleanup
+from vivavoce_orchestrator.features.privacy import routes as erasures
+from vivavoce_orchestrator.features.privacy.janitor import Janitor
+from vivavoce_orchestrator.features.prompts import ask as prompt
+from vivavoce_orchestrator.features.prompts import routes as prompts
+from vivavoce_orchestrator.features.reports import routes as reports
+from vivavoce_orchestrator.features.reports import write as report
+from vivavoce_orchestrator.features.reports.actions import erase_reports
+from vivavoce_orchestrator.features.review import routes as review
+from vivavoce_orchestrator.features.schedules import routes as schedules
+from vivavoce_orchestrator.features.schedules.scheduler import Scheduler
+from vivavoce_orchestrator.features.search import index_job as index
+from vivavoce_orchestrator.features.search import routes as search
+from vivavoce_orchestrator.features.search.indexer import Indexer
+from vivavoce_orchestrator.features.search.indexing import erase_transcripts
+from vivavoce_orchestrator.features.search.server import SearchServer
+from vivavoce_orchestrator.features.webhooks import deliver as webhook
+from vivavoce_orchestrator.features.webhooks import routes as webhooks
+from vivavoce_orchestrator.features.webhooks.deliveries import deliveries_for
+from vivavoce_orchestrator.infra.address_rules import AddressRule
+from vivavoce_orchestrator.infra.broker import Broker
+from vivavoce_orchestrator.infra.database import connect
+from vivavoce_orchestrator.infra.loops import Loop, running
+from vivavoce_orchestrator.infra.media_store import open_objects
+from vivavoce_orchestrator.infra.outbound import guarded_client
+from vivavoce_orchestrator.infra.signing import Signer
 from vivavoce_orchestrator.settings import OrchestratorSettings
-from vivavoce_orchestrator.signals import Signals
-from vivavoce_orchestrator.store import Store
-from vivavoce_orchestrator.store.database import connect
-from vivavoce_orchestrator.store.objects import open_objects
-from vivavoce_orchestrator.store.search_server import SearchServer
+from vivavoce_orchestrator.web import openapi as document
+from vivavoce_orchestrator.web import probes
+from vivavoce_orchestrator.web import swagger as manual
+from vivavoce_orchestrator.web.problems import answer_errors_as_problems
 
 # A request is matched in this order, so the busiest routes come first.
 ROUTES = (

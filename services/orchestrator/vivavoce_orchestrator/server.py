@@ -8,11 +8,11 @@ from contextlib import contextmanager, suppress
 import structlog
 import uvicorn
 
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions.access import bootstrap
 from vivavoce_orchestrator.app import build_api, run_loops
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.store.database import StoreError
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.tenants.access import bootstrap
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.database import StoreError
 
 log = structlog.get_logger()
 

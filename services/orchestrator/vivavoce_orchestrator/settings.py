@@ -1,11 +1,11 @@
 """The orchestrator's settings, in one group for each concern."""
 
-from vivavoce_orchestrator.settings.alerts import AlertSettings
-from vivavoce_orchestrator.settings.core import CoreSettings
-from vivavoce_orchestrator.settings.mail import MailSettings
-from vivavoce_orchestrator.settings.prompts import PromptSettings
-from vivavoce_orchestrator.settings.retention import RetentionSettings
-from vivavoce_orchestrator.settings.search import SearchSettings
+from vivavoce_orchestrator.core.retention_settings import RetentionSettings
+from vivavoce_orchestrator.core.settings import CoreSettings
+from vivavoce_orchestrator.features.email.settings import MailSettings
+from vivavoce_orchestrator.features.operations.settings import AlertSettings
+from vivavoce_orchestrator.features.prompts.settings import PromptSettings
+from vivavoce_orchestrator.features.search.settings import SearchSettings
 
 
 class OrchestratorSettings(

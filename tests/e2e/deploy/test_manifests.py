@@ -17,7 +17,7 @@ from tests.support.kubernetes import (
 )
 from tests.support.processes import ROOT
 from vivavoce.stack.child import wait_until_ready
-from vivavoce_orchestrator.domain.queues import AnalyzerQueueSettings
+from vivavoce_orchestrator.core.jobs.rules.queues import AnalyzerQueueSettings
 
 PRODUCTION, TRIAL = MANIFESTS, MANIFESTS / "trial"
 ANALYZERS = SERVICES[1:]

@@ -3,9 +3,9 @@ from datetime import timedelta
 from tests.support.api import ok, problem
 from tests.support.dashboard import form_token, sign_in_link, signed_in
 from tests.support.system import ADMIN_KEY
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions.access import BOOTSTRAP_KEY_ID
+from vivavoce_orchestrator.core.tenants.access import BOOTSTRAP_KEY_ID
 from vivavoce_orchestrator.dashboard.sessions import SESSION_COOKIE, issue_token
+from vivavoce_orchestrator.infra import clock
 
 
 async def sign_in(visitor, key, **params):

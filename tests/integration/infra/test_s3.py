@@ -10,9 +10,9 @@ from tests.support.api import ok, problem, video_bytes
 from tests.support.bucket import BUCKET, S3Server, restricted_bucket
 from tests.support.waiting import until
 from vivavoce.stack.ports import LOOPBACK, free_port
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions.health import detailed_health
-from vivavoce_orchestrator.store.s3 import PART_BYTES, READ_BYTES
+from vivavoce_orchestrator.features.operations.health import detailed_health
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.s3 import PART_BYTES, READ_BYTES
 
 LOCATION = f"s3://{BUCKET}/vivavoce"
 

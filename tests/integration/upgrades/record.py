@@ -23,9 +23,9 @@ from tests.support.waiting import until
 from tests.support.web import Web, web_server
 from tests.support.webhooks import add_endpoint
 from vivavoce_common.telemetry.logs import configure_logging
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.store.migrations import MIGRATIONS
-from vivavoce_orchestrator.store.records import Table
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.migrations import MIGRATIONS
+from vivavoce_orchestrator.infra.tables import Table
 
 START = datetime(2020, 3, 2, 9, tzinfo=UTC)
 URL = "https://vivavoce.invalid"

@@ -17,7 +17,7 @@ from unittest import mock
 from bson import json_util
 from pymongo.database import Database
 
-from vivavoce_orchestrator import clock
+from vivavoce_orchestrator.infra import clock
 
 FORMATS = Path(__file__).parent / "formats"
 PLATFORM = "http://platform.invalid"

@@ -15,7 +15,7 @@ from tests.support.mailbox import mail_server
 from tests.support.servers import database
 from tests.support.system import System, base_settings
 from tests.support.waiting import until
-from vivavoce_orchestrator.store.migrations import MIGRATIONS
+from vivavoce_orchestrator.infra.migrations import MIGRATIONS
 
 EVERY_FORMAT = range(1, len(MIGRATIONS) + 2)
 

@@ -3,8 +3,8 @@ import asyncio
 import pytest
 
 from tests.support.waiting import until
-from vivavoce_orchestrator.store.database import connect
-from vivavoce_orchestrator.store.migrations import MIGRATIONS, NewerFormatError, migrate
+from vivavoce_orchestrator.infra.database import connect
+from vivavoce_orchestrator.infra.migrations import MIGRATIONS, NewerFormatError, migrate
 
 
 @pytest.fixture

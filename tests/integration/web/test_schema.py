@@ -13,7 +13,7 @@ from schemathesis.core.failures import FailureGroup
 from schemathesis.specs.openapi import checks
 
 from tests.support.waiting import PATIENCE_SECONDS
-from vivavoce_orchestrator.domain.jobs import Ticket
+from vivavoce_orchestrator.core.jobs.rules.job import Ticket
 
 EXAMPLES = int(os.environ.get("VIVAVOCE_TEST_EXAMPLES", 12))
 """For each route."""

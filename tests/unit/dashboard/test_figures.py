@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vivavoce_common.contracts.errors import Error
+from vivavoce_orchestrator.core.jobs.rules import lifecycle
+from vivavoce_orchestrator.core.jobs.rules.job import Line, new_job
+from vivavoce_orchestrator.core.jobs.rules.queues import Queue
 from vivavoce_orchestrator.dashboard import charts, formats
-from vivavoce_orchestrator.domain import lifecycle
-from vivavoce_orchestrator.domain.jobs import Line, new_job
-from vivavoce_orchestrator.domain.queues import Queue
 
 START = datetime(2026, 3, 2, tzinfo=UTC)
 

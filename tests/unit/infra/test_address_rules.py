@@ -2,7 +2,7 @@ from ipaddress import ip_address
 
 import pytest
 
-from vivavoce_orchestrator.domain.addresses import AddressRule
+from vivavoce_orchestrator.infra.address_rules import AddressRule
 
 NOT_PUBLIC = [
     *("127.0.0.1", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.169.254", "100.64.0.1"),

@@ -6,10 +6,10 @@ from contextlib import suppress
 import httpx
 
 from vivavoce_common.contracts.errors import JobError
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.addresses import AddressRule
-from vivavoce_orchestrator.domain.refusals import InvalidError
-from vivavoce_orchestrator.outbound import allowed_addresses
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.infra.address_rules import AddressRule
+from vivavoce_orchestrator.infra.outbound import allowed_addresses
+from vivavoce_orchestrator.infra.refusals import InvalidError
 
 LOOKUP_SECONDS = 0.5
 """A slow name server must not hold up a request for the sake of a better error."""

@@ -7,15 +7,15 @@ import httpx
 from pydantic import BaseModel
 
 from vivavoce_common.contracts.base import JsonObject
-from vivavoce_orchestrator.broker import Broker
-from vivavoce_orchestrator.domain.events import Event
-from vivavoce_orchestrator.domain.jobs import Job
-from vivavoce_orchestrator.domain.queues import Catalog
-from vivavoce_orchestrator.domain.signing import Signer
-from vivavoce_orchestrator.observations import Observations
+from vivavoce_orchestrator.core.interviews.rules.events import Event
+from vivavoce_orchestrator.core.jobs.observations import Observations
+from vivavoce_orchestrator.core.jobs.rules.job import Job
+from vivavoce_orchestrator.core.jobs.rules.queues import Catalog
+from vivavoce_orchestrator.core.signals import Signals
+from vivavoce_orchestrator.core.store import Store
+from vivavoce_orchestrator.infra.broker import Broker
+from vivavoce_orchestrator.infra.signing import Signer
 from vivavoce_orchestrator.settings import OrchestratorSettings
-from vivavoce_orchestrator.signals import Signals
-from vivavoce_orchestrator.store import Store
 
 Handler = Callable[["Context", Job], Awaitable[JsonObject | BaseModel | None]]
 """Runs one attempt of a built-in job. It gives the result, or raises JobError."""

@@ -7,8 +7,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, Posi
 from pydantic_settings import NoDecode
 
 from vivavoce_common.settings import ServiceSettings
-from vivavoce_orchestrator.domain.addresses import AddressRule
-from vivavoce_orchestrator.domain.queues import AnalyzerQueueSettings, QueueSettings
+from vivavoce_orchestrator.core.jobs.rules.queues import AnalyzerQueueSettings, QueueSettings
+from vivavoce_orchestrator.infra.address_rules import AddressRule
 
 
 def _split(text: Any) -> Any:

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from weakref import WeakValueDictionary
 
-from vivavoce_orchestrator.domain.jobs import Job, State
-from vivavoce_orchestrator.domain.queues import Catalog
+from vivavoce_orchestrator.core.jobs.rules.job import Job, State
+from vivavoce_orchestrator.core.jobs.rules.queues import Catalog
 
 POLL_SECONDS = 0.5
 

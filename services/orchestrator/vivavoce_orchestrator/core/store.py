@@ -4,32 +4,32 @@ import asyncio
 
 import pymongo
 
-from vivavoce_orchestrator.store.alerts import Alerts
-from vivavoce_orchestrator.store.audit import Audit
-from vivavoce_orchestrator.store.database import Database, check_reachable
-from vivavoce_orchestrator.store.deliveries import Deliveries
-from vivavoce_orchestrator.store.endpoints import Endpoints, Keyrings
-from vivavoce_orchestrator.store.erasures import Erasures
-from vivavoce_orchestrator.store.events import Events
-from vivavoce_orchestrator.store.interviews import Interviews
-from vivavoce_orchestrator.store.jobs import Jobs
-from vivavoce_orchestrator.store.letters import Letters
-from vivavoce_orchestrator.store.listing import Listing
-from vivavoce_orchestrator.store.media import MediaRecords
-from vivavoce_orchestrator.store.migrations import migrate
-from vivavoce_orchestrator.store.objects import Objects
-from vivavoce_orchestrator.store.overview import Overview
-from vivavoce_orchestrator.store.pauses import Pauses
-from vivavoce_orchestrator.store.progress import Progress
-from vivavoce_orchestrator.store.rates import Rates
-from vivavoce_orchestrator.store.records import Table
-from vivavoce_orchestrator.store.report_rows import ReportRows
-from vivavoce_orchestrator.store.reports import ReportContents, Reports
-from vivavoce_orchestrator.store.retention import Retention
-from vivavoce_orchestrator.store.schedules import Schedules
-from vivavoce_orchestrator.store.search_server import SearchServer
-from vivavoce_orchestrator.store.tenants import Keys, Tenants
-from vivavoce_orchestrator.store.transcripts import Transcripts, Unindexed
+from vivavoce_orchestrator.core.interviews.store.events import Events
+from vivavoce_orchestrator.core.interviews.store.interviews import Interviews
+from vivavoce_orchestrator.core.interviews.store.media import MediaRecords
+from vivavoce_orchestrator.core.interviews.store.progress import Progress
+from vivavoce_orchestrator.core.jobs.store.jobs import Jobs
+from vivavoce_orchestrator.core.jobs.store.pauses import Pauses
+from vivavoce_orchestrator.core.jobs.store.rates import Rates
+from vivavoce_orchestrator.core.tenants.store.audit import Audit
+from vivavoce_orchestrator.core.tenants.store.tenants import Keys, Tenants
+from vivavoce_orchestrator.features.email.store import Letters
+from vivavoce_orchestrator.features.operations.store.alerts import Alerts
+from vivavoce_orchestrator.features.operations.store.listing import Listing
+from vivavoce_orchestrator.features.operations.store.overview import Overview
+from vivavoce_orchestrator.features.privacy.store.erasures import Erasures
+from vivavoce_orchestrator.features.privacy.store.retention import Retention
+from vivavoce_orchestrator.features.reports.store.reports import ReportContents, Reports
+from vivavoce_orchestrator.features.reports.store.rows import ReportRows
+from vivavoce_orchestrator.features.schedules.store import Schedules
+from vivavoce_orchestrator.features.search.server import SearchServer
+from vivavoce_orchestrator.features.search.store import Transcripts, Unindexed
+from vivavoce_orchestrator.features.webhooks.store.deliveries import Deliveries
+from vivavoce_orchestrator.features.webhooks.store.endpoints import Endpoints, Keyrings
+from vivavoce_orchestrator.infra.database import Database, check_reachable
+from vivavoce_orchestrator.infra.media_store import Objects
+from vivavoce_orchestrator.infra.migrations import migrate
+from vivavoce_orchestrator.infra.tables import Table
 
 PREPARE_TIMEOUT_SECONDS = 3600
 """A migration or a new index may have millions of documents to read."""

@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import count
 from typing import Literal, NamedTuple
 
-from vivavoce_orchestrator.domain.jobs import Job, State
+from vivavoce_orchestrator.core.jobs.rules.job import Job, State
 
 MAX_TICKS = 5
 _ROUND_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 43_200)

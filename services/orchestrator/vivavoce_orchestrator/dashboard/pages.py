@@ -10,12 +10,12 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from vivavoce_common.contracts.base import Model
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.api.problems import as_refusal
-from vivavoce_orchestrator.api.routing import Route
 from vivavoce_orchestrator.dashboard import assets, formats
 from vivavoce_orchestrator.dashboard.sessions import ROOT
-from vivavoce_orchestrator.domain.refusals import RefusalError, UnauthorizedError
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.refusals import RefusalError, UnauthorizedError
+from vivavoce_orchestrator.web.problems import as_refusal
+from vivavoce_orchestrator.web.routing import Route
 
 PAGE_ROWS = 25
 

@@ -7,12 +7,12 @@ from typing import Annotated, Literal
 
 from fastapi import Depends, Request, Response
 
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions.access import caller_of
-from vivavoce_orchestrator.api.parameters import Ctx
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.refusals import ForbiddenError, GoneError, UnauthorizedError
-from vivavoce_orchestrator.domain.tenants import Caller, Key, Role
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.tenants.access import caller_of
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller, Key, Role
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.refusals import ForbiddenError, GoneError, UnauthorizedError
+from vivavoce_orchestrator.web.parameters import Ctx
 
 ROOT = "/dashboard"
 SESSION_COOKIE = "vivavoce_session"

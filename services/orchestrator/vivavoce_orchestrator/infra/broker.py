@@ -13,7 +13,7 @@ from aiormq.exceptions import AMQPError, ChannelInvalidStateError, DeliveryError
 from vivavoce_common.broker import declare_queue
 from vivavoce_common.contracts.messages import QUEUE_PREFIX
 from vivavoce_common.telemetry.tracing import TRACEPARENT
-from vivavoce_orchestrator.domain.turns import Depth
+from vivavoce_orchestrator.core.jobs.rules.fair_dispatch import Depth
 
 log = structlog.get_logger()
 

@@ -5,9 +5,9 @@ The key decides the resource's id, so racing requests collide on the one insert 
 
 from typing import Any
 
-from vivavoce_orchestrator.domain import exact_json
-from vivavoce_orchestrator.domain.records import derived_id, new_id
-from vivavoce_orchestrator.domain.refusals import ConflictError
+from vivavoce_orchestrator.infra import exact_json
+from vivavoce_orchestrator.infra.records import derived_id, new_id
+from vivavoce_orchestrator.infra.refusals import ConflictError
 
 
 def resource_id(kind: str, tenant_id: str, key: str | None) -> str:

@@ -8,8 +8,8 @@ from typing import Protocol
 
 import structlog
 
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.store.database import StoreError
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.database import StoreError
 
 log = structlog.get_logger()
 

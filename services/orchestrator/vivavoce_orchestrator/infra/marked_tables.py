@@ -6,8 +6,8 @@ from typing import ClassVar
 
 from pymongo import IndexModel, UpdateMany, WriteConcern
 
-from vivavoce_orchestrator.store.database import Database, Document
-from vivavoce_orchestrator.store.records import R, Records
+from vivavoce_orchestrator.infra.database import Database, Document
+from vivavoce_orchestrator.infra.tables import R, Records
 
 MARKED_INDEX = IndexModel("marked", partialFilterExpression={"marked": True})
 

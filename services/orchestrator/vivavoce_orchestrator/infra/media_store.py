@@ -53,7 +53,7 @@ def probe_key() -> str:
 
 def open_objects(location: str) -> Objects:
     if location.startswith("s3://"):
-        from vivavoce_orchestrator.store.s3 import Bucket
+        from vivavoce_orchestrator.infra.s3 import Bucket
 
         return Bucket(location)
     return Folder(Path(location).expanduser())

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 import structlog
 from pymongo import ReturnDocument
 
-from vivavoce_orchestrator.store.database import Collection, Database
+from vivavoce_orchestrator.infra.database import Collection, Database
 
 log = structlog.get_logger()
 

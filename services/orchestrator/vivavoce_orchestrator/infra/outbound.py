@@ -13,7 +13,7 @@ import httpcore
 import httpx
 
 from vivavoce_common.contracts.errors import JobError
-from vivavoce_orchestrator.domain.addresses import AddressRule
+from vivavoce_orchestrator.infra.address_rules import AddressRule
 
 CONNECT_SECONDS = 10
 SILENCE_SECONDS = 60

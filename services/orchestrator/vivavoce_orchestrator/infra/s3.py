@@ -10,7 +10,7 @@ from typing import Any, Self
 from obstore.exceptions import BaseError, PermissionDeniedError
 from obstore.store import S3Store
 
-from vivavoce_orchestrator.store.objects import MediaStoreError, probe_key, try_writing
+from vivavoce_orchestrator.infra.media_store import MediaStoreError, probe_key, try_writing
 
 PART_BYTES = 5 * 2**20
 """S3's least. An upload holds two: one on its way, and the next."""

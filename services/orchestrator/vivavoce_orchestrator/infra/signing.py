@@ -4,8 +4,8 @@ import hmac
 from base64 import urlsafe_b64encode
 from datetime import UTC, datetime
 
-from vivavoce_orchestrator.domain.jobs import Ticket
-from vivavoce_orchestrator.domain.refusals import GoneError, UnauthorizedError
+from vivavoce_orchestrator.core.jobs.rules.job import Ticket
+from vivavoce_orchestrator.infra.refusals import GoneError, UnauthorizedError
 
 
 class Signer:

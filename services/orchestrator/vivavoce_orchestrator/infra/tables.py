@@ -11,10 +11,10 @@ from pydantic import ValidationError
 from pymongo import DESCENDING, IndexModel, ReplaceOne, UpdateOne
 from pymongo.errors import BulkWriteError
 
-from vivavoce_orchestrator.domain.records import Record
-from vivavoce_orchestrator.domain.refusals import InvalidError
-from vivavoce_orchestrator.store.batching import Batcher
-from vivavoce_orchestrator.store.database import Database, Document
+from vivavoce_orchestrator.infra.batching import Batcher
+from vivavoce_orchestrator.infra.database import Database, Document
+from vivavoce_orchestrator.infra.records import Record
+from vivavoce_orchestrator.infra.refusals import InvalidError
 
 log = structlog.get_logger()
 

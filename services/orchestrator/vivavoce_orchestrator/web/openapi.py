@@ -9,10 +9,10 @@ from fastapi import FastAPI
 from vivavoce_common.contracts.errors import Problem
 from vivavoce_common.contracts.fields import MAX_METADATA_BYTES, MAX_METADATA_DEPTH, MAX_URL_LENGTH
 from vivavoce_common.contracts.submissions import MAX_VIDEOS
-from vivavoce_orchestrator.api import problems
-from vivavoce_orchestrator.api.parameters import MAX_PAGE
-from vivavoce_orchestrator.api.payloads import describe_webhooks
-from vivavoce_orchestrator.api.routing import MAX_BODY_BYTES
+from vivavoce_orchestrator.features.webhooks.openapi import describe_webhooks
+from vivavoce_orchestrator.web import problems
+from vivavoce_orchestrator.web.parameters import MAX_PAGE
+from vivavoce_orchestrator.web.routing import MAX_BODY_BYTES
 
 DESCRIPTION = f"""\
 Analysis of recorded job interviews. Submit a candidate's answers and get an id at once; then wait

@@ -6,10 +6,10 @@ from typing import Annotated
 from fastapi import Depends, Header, Query, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from vivavoce_orchestrator.actions.access import authenticate
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.refusals import UnauthorizedError
-from vivavoce_orchestrator.domain.tenants import Caller, Role
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.tenants.access import authenticate
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller, Role
+from vivavoce_orchestrator.infra.refusals import UnauthorizedError
 
 DEFAULT_PAGE = 50
 MAX_PAGE = 1000

@@ -1,9 +1,9 @@
 """Whether this replica lives, and whether it can do all its work."""
 
 from vivavoce_common.contracts.messages import Acknowledgement
-from vivavoce_orchestrator.api.parameters import Ctx
-from vivavoce_orchestrator.api.routing import api_router
-from vivavoce_orchestrator.domain.refusals import UnavailableError
+from vivavoce_orchestrator.infra.refusals import UnavailableError
+from vivavoce_orchestrator.web.parameters import Ctx
+from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Operations", "")
 

@@ -11,15 +11,15 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from vivavoce_common.contracts.errors import Problem
-from vivavoce_orchestrator.domain.refusals import (
+from vivavoce_orchestrator.infra.database import StoreError
+from vivavoce_orchestrator.infra.media_store import MediaStoreError
+from vivavoce_orchestrator.infra.refusals import (
     InvalidError,
     RefusalError,
     UnauthorizedError,
     UnavailableError,
     describe_faults,
 )
-from vivavoce_orchestrator.store.database import StoreError
-from vivavoce_orchestrator.store.objects import MediaStoreError
 
 log = structlog.get_logger()
 

@@ -9,9 +9,9 @@ from fastapi.routing import APIRoute
 
 from vivavoce_common.contracts.errors import Problem
 from vivavoce_common.telemetry.tracing import TRACEPARENT, span
-from vivavoce_orchestrator.api import problems
-from vivavoce_orchestrator.domain import exact_json
-from vivavoce_orchestrator.domain.refusals import InvalidError, TooLargeError
+from vivavoce_orchestrator.infra import exact_json
+from vivavoce_orchestrator.infra.refusals import InvalidError, TooLargeError
+from vivavoce_orchestrator.web import problems
 
 MAX_BODY_BYTES = 4 * 2**20
 """Room for the most videos, each with the longest address and question."""

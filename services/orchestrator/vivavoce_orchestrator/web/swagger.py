@@ -4,12 +4,12 @@ from importlib.resources import files
 
 from fastapi.responses import FileResponse
 
-from vivavoce_orchestrator.api.routing import api_router
-from vivavoce_orchestrator.domain.refusals import NotFoundError
+from vivavoce_orchestrator.infra.refusals import NotFoundError
+from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Manual", "/docs")
 
-_OURS = files("vivavoce_orchestrator.api") / "manual"
+_OURS = files("vivavoce_orchestrator.web") / "swagger_ui"
 _SWAGGER_UI = files("fastapi_offline") / "static"
 _ASSETS = {"start.js": _OURS, "swagger-ui-bundle.js": _SWAGGER_UI, "swagger-ui.css": _SWAGGER_UI}
 # People paste their keys into this page.

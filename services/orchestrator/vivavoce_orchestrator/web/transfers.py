@@ -11,8 +11,8 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
 from starlette.exceptions import HTTPException
 
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.refusals import InvalidError, NotFoundError
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.infra.refusals import InvalidError, NotFoundError
 
 _RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
 _RANGE_FROM_START = re.compile(r"bytes[ =]0-(\d{1,18})/(\d{1,18})", re.IGNORECASE)

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from tests.support.api import ok, problem, video_bytes
 from tests.support.waiting import until
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.loops.waker import Waker
+from vivavoce_orchestrator.core.jobs.loops.waker import Waker
+from vivavoce_orchestrator.infra import clock
 
 
 async def put(api, interview, video_id, media_id=None, **options):

@@ -8,8 +8,8 @@ from tests.support.api import ok, problem
 from tests.support.reviews import face, speech
 from tests.support.waiting import until
 from tests.support.workers import Worker
-from vivavoce_orchestrator.domain.refusals import InvalidError
-from vivavoce_orchestrator.domain.results import read_result
+from vivavoce_orchestrator.core.interviews.rules.results import read_result
+from vivavoce_orchestrator.infra.refusals import InvalidError
 
 
 @pytest.mark.parametrize(

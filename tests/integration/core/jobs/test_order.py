@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 
 from tests.support.api import ok, problem, video_bytes
 from tests.support.waiting import until
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.domain.jobs import State
-from vivavoce_orchestrator.domain.outlook import Pause
-from vivavoce_orchestrator.domain.tenants import PLANS, Plan
+from vivavoce_orchestrator.core.jobs.rules.forecast import Pause
+from vivavoce_orchestrator.core.jobs.rules.job import State
+from vivavoce_orchestrator.core.tenants.rules.tenants import PLANS, Plan
+from vivavoce_orchestrator.infra import clock
 
 ECHO = [Pause("echo", None)]
 ONE_AT_A_TIME = {"echo": {"concurrency": 1}}

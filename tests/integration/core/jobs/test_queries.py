@@ -1,11 +1,11 @@
 from tests.support.api import ok, video_bytes
 from tests.support.profiler import collection_scans
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.domain.tenants import PLANS
-from vivavoce_orchestrator.loops.republisher import Republisher
-from vivavoce_orchestrator.loops.rescuer import Rescuer
-from vivavoce_orchestrator.loops.settler import Settler
-from vivavoce_orchestrator.loops.waker import Waker
+from vivavoce_orchestrator.core.interviews.settler import Settler
+from vivavoce_orchestrator.core.jobs.loops.republisher import Republisher
+from vivavoce_orchestrator.core.jobs.loops.rescuer import Rescuer
+from vivavoce_orchestrator.core.jobs.loops.waker import Waker
+from vivavoce_orchestrator.core.tenants.rules.tenants import PLANS
+from vivavoce_orchestrator.infra import clock
 
 
 async def test_no_query_on_an_interviews_way_scans_a_collection(system, web):

@@ -13,8 +13,8 @@ from tests.support.system import QUICK_RETRIES
 from tests.support.traces import traces
 from tests.support.waiting import until
 from vivavoce.stack.ports import LOOPBACK
-from vivavoce_orchestrator.domain.tenants import Plan
-from vivavoce_orchestrator.mail import smtp
+from vivavoce_orchestrator.core.tenants.rules.tenants import Plan
+from vivavoce_orchestrator.features.email import smtp
 
 EMAILS = "/api/v1/emails"
 HELLO = {"to": "hr@example.com", "subject": "Hello", "text": "It works."}

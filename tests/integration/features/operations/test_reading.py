@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from tests.support.api import ok, problem
 from tests.support.operations import do, finished_job, see, seen
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.domain.tenants import Plan
+from vivavoce_orchestrator.core.tenants.rules.tenants import Plan
+from vivavoce_orchestrator.infra import clock
 
 
 def ids(listing):

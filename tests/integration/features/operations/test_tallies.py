@@ -7,9 +7,9 @@ import pytest
 
 from tests.support.operations import do, finished_job, see
 from tests.support.profiler import collection_scans, disk_spills
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.domain.jobs import Line, new_job
-from vivavoce_orchestrator.store import overview
+from vivavoce_orchestrator.core.jobs.rules.job import Line, new_job
+from vivavoce_orchestrator.features.operations.store import overview
+from vivavoce_orchestrator.infra import clock
 
 OLD_JOBS = 90
 STATES = ("waiting", "completed", "failed")

@@ -7,13 +7,13 @@ import pytest
 
 from tests.support.api import ok, problem
 from tests.support.waiting import until
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions.erase import erase_expired
-from vivavoce_orchestrator.domain.cleanup import cutoffs
-from vivavoce_orchestrator.domain.jobs import Line, State, new_job
-from vivavoce_orchestrator.domain.media import Media
-from vivavoce_orchestrator.domain.tenants import Policy
-from vivavoce_orchestrator.loops.janitor import Janitor
+from vivavoce_orchestrator.core.interviews.rules.media import Media
+from vivavoce_orchestrator.core.jobs.rules.job import Line, State, new_job
+from vivavoce_orchestrator.core.tenants.rules.tenants import Policy
+from vivavoce_orchestrator.features.privacy.erase import erase_expired
+from vivavoce_orchestrator.features.privacy.janitor import Janitor
+from vivavoce_orchestrator.features.privacy.rules.retention import cutoffs
+from vivavoce_orchestrator.infra import clock
 
 RETENTION_JOBS = {"line": "cleanup/default/"}
 

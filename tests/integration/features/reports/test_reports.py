@@ -13,9 +13,9 @@ from tests.support.system import QUICK_RETRIES
 from tests.support.traces import traces
 from tests.support.transcripts import interview_saying
 from tests.support.waiting import until
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.domain.reports import LIFETIME
-from vivavoce_orchestrator.loops.janitor import Janitor
+from vivavoce_orchestrator.features.privacy.janitor import Janitor
+from vivavoce_orchestrator.features.reports.rules import LIFETIME
+from vivavoce_orchestrator.infra import clock
 
 REPORTS = "/api/v1/reports"
 

@@ -6,8 +6,8 @@ from urllib.parse import urljoin
 
 from tests.support.api import ok, video_bytes
 from vivavoce_common.review import CONTENT_SECURITY_POLICY
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions.links import review_path
+from vivavoce_orchestrator.features.review.actions import review_path
+from vivavoce_orchestrator.infra import clock
 
 
 async def link_to(api, interview, **body):

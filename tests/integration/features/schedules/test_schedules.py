@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.api import ok, problem
 from tests.support.waiting import until
-from vivavoce_orchestrator.loops.scheduler import Scheduler
+from vivavoce_orchestrator.features.schedules.scheduler import Scheduler
 
 SCHEDULES = "/api/v1/schedules"
 MONDAYS = {"cron": "0 9 * * 1", "timeZone": "Europe/Istanbul", "report": {"lastDays": 7}}

@@ -4,7 +4,7 @@ from tests.support.api import ok, problem
 from tests.support.profiler import wide_index_scans
 from tests.support.transcripts import found, hits, interview_saying, speech
 from tests.support.waiting import until
-from vivavoce_orchestrator import clock
+from vivavoce_orchestrator.infra import clock
 
 
 async def test_hit_leads_to_the_moment_within_the_tenant(system):

@@ -14,8 +14,8 @@ from tests.support.opensearch import OpenSearch
 from tests.support.system import ADMIN_KEY
 from tests.support.transcripts import found, hits, interview_saying, speech
 from tests.support.waiting import until
-from vivavoce_orchestrator.actions.indexing import entries_for
-from vivavoce_orchestrator.store import search_server
+from vivavoce_orchestrator.features.search import server as search_server
+from vivavoce_orchestrator.features.search.indexing import entries_for
 
 pytestmark = [pytest.mark.heavy, pytest.mark.timeout(900)]
 

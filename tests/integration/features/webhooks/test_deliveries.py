@@ -21,8 +21,8 @@ from tests.support.webhooks import (
     send_test,
     verified,
 )
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.loops.waker import Waker
+from vivavoce_orchestrator.core.jobs.loops.waker import Waker
+from vivavoce_orchestrator.infra import clock
 
 QUICK = {"webhook": {"attempts": 3, "backoffSeconds": [0.05]}}
 PATIENT = {"webhook": {"backoffSeconds": [3600]}}

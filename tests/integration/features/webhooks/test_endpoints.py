@@ -13,7 +13,7 @@ from tests.support.webhooks import (
     send_test,
     verified,
 )
-from vivavoce_orchestrator.actions import endpoints
+from vivavoce_orchestrator.features.webhooks import endpoints
 
 
 async def test_endpoint_is_created_once_changed_and_deleted_on_the_record(system, web, monkeypatch):

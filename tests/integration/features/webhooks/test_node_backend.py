@@ -11,7 +11,7 @@ from tests.support.api import ok, video_bytes
 from tests.support.programs import node
 from tests.support.system import ADMIN_KEY
 from tests.support.webhooks import WEBHOOKS
-from vivavoce_orchestrator import clock
+from vivavoce_orchestrator.infra import clock
 
 BACKEND = Path(__file__).parents[3] / "examples/node-backend/backend.mjs"
 

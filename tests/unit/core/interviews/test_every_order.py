@@ -15,10 +15,11 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from tests.support.records import CATALOG, T0, new_interview
 from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.submissions import AnswerRequest
-from vivavoce_orchestrator.domain import commands, lifecycle
-from vivavoce_orchestrator.domain.jobs import HELD, State
-from vivavoce_orchestrator.domain.plan import plan
-from vivavoce_orchestrator.domain.refusals import ConflictError
+from vivavoce_orchestrator.core.interviews.rules import commands
+from vivavoce_orchestrator.core.interviews.rules.plan import plan
+from vivavoce_orchestrator.core.jobs.rules import lifecycle
+from vivavoce_orchestrator.core.jobs.rules.job import HELD, State
+from vivavoce_orchestrator.infra.refusals import ConflictError
 
 LEASE = timedelta(seconds=25)
 ANSWER = AnswerRequest.model_validate({"videoUrl": "https://example.com/again"})

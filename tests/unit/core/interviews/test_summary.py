@@ -1,4 +1,4 @@
-from vivavoce_orchestrator.domain.summary import Measures, summarize
+from vivavoce_orchestrator.core.interviews.rules.summary import Measures, summarize
 
 
 def test_longer_answers_weigh_more_and_unmeasured_ones_weigh_nothing():

@@ -2,13 +2,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.records import ANALYZER, T0, after, new_interview, waiting_job
-from vivavoce_orchestrator.domain import lifecycle, turns
-from vivavoce_orchestrator.domain.jobs import Line, State
-from vivavoce_orchestrator.domain.outlook import Backlog, Forecast, Outlook
-from vivavoce_orchestrator.domain.plan import plan
-from vivavoce_orchestrator.domain.queues import Queue
-from vivavoce_orchestrator.domain.tenants import PLANS, Plan
-from vivavoce_orchestrator.domain.turns import Depth, Hold, Limits
+from vivavoce_orchestrator.core.interviews.rules.plan import plan
+from vivavoce_orchestrator.core.jobs.rules import fair_dispatch, lifecycle
+from vivavoce_orchestrator.core.jobs.rules.fair_dispatch import Depth, Hold, Limits
+from vivavoce_orchestrator.core.jobs.rules.forecast import Backlog, Forecast, Outlook
+from vivavoce_orchestrator.core.jobs.rules.job import Line, State
+from vivavoce_orchestrator.core.jobs.rules.queues import Queue
+from vivavoce_orchestrator.core.tenants.rules.tenants import PLANS, Plan
 
 LINES = [Line("a", tenant) for tenant in "xyz"]
 X, Y, Z = map(str, LINES)
@@ -20,19 +20,19 @@ def analysis_step(interview):
 
 def test_tenants_take_turns_from_the_one_after_the_last_served():
     limits = Limits.of(ANALYZER, LINES, {}, [])
-    assert turns.share(limits, 1, last_served=X) == {Y: 1}
-    assert turns.share(limits, 4, last_served=Y) == {Z: 2, X: 1, Y: 1}
+    assert fair_dispatch.share(limits, 1, last_served=X) == {Y: 1}
+    assert fair_dispatch.share(limits, 4, last_served=Y) == {Z: 2, X: 1, Y: 1}
 
 
 def test_tenant_at_its_limit_leaves_the_room_to_others():
     holds = [Hold(f"j{slot}", X, State.ACTIVE, slot, None) for slot in (0, 1)]
     limits = Limits.of(ANALYZER, LINES[:2], {"x": PLANS["free"]}, holds)
-    assert turns.share(limits, 5, "") == {Y: 5}
+    assert fair_dispatch.share(limits, 5, "") == {Y: 5}
 
 
 def test_downloads_ignore_the_plan():
     limits = Limits.of(Queue(exempt_from_plans=True), LINES[:1], {"x": PLANS["free"]}, [])
-    assert turns.share(limits, 9, "") == {X: 9}
+    assert fair_dispatch.share(limits, 9, "") == {X: 9}
 
 
 @given(st.integers(1, 6), st.integers(1, 9), st.sets(st.integers(0, 8)), st.integers(0, 20))
@@ -40,8 +40,8 @@ def test_seats_are_free_and_within_both_limits(per_tenant, overall, taken, room)
     holds = [Hold(f"held{slot}", X, State.ACTIVE, slot, slot) for slot in taken]
     queue = Queue(concurrency=overall)
     limits = Limits.of(queue, LINES[:1], {"x": Plan(concurrency=per_tenant)}, holds)
-    count = turns.share(limits, room, "").get(X, 0)
-    seated = turns.seat([waiting_job(f"j{n}", "x") for n in range(count)], limits)
+    count = fair_dispatch.share(limits, room, "").get(X, 0)
+    seated = fair_dispatch.seat([waiting_job(f"j{n}", "x") for n in range(count)], limits)
 
     assert count == max(0, min(room, min(per_tenant, overall) - len(taken)))
     assert len({job.slot for job in seated} - taken) == count
@@ -49,16 +49,16 @@ def test_seats_are_free_and_within_both_limits(per_tenant, overall, taken, room)
 
 
 def test_window_is_one_message_for_each_worker_and_at_least_one():
-    assert turns.window(Depth(ready=0, workers=0), 0, 0) == 1
-    assert turns.window(Depth(ready=1, workers=0), 1, 0) == 0
-    assert turns.window(Depth(ready=3, workers=8), 3, 0.5) == 5
+    assert fair_dispatch.window(Depth(ready=0, workers=0), 0, 0) == 1
+    assert fair_dispatch.window(Depth(ready=1, workers=0), 1, 0) == 0
+    assert fair_dispatch.window(Depth(ready=3, workers=8), 3, 0.5) == 5
 
 
 def test_lost_message_is_found_behind_ready_ones():
     old, newer, newest = (lifecycle.dispatch(waiting_job(f"j{n}"), after(n)) for n in (0, 5, 50))
-    assert turns.lost([newest, old, newer], ready=2, before=after(30)) == [old]
-    assert turns.lost([newest, old, newer], ready=3, before=after(30)) == []
-    assert turns.lost([newest, old, newer], ready=0, before=after(30)) == [newer, old]
+    assert fair_dispatch.lost([newest, old, newer], ready=2, before=after(30)) == [old]
+    assert fair_dispatch.lost([newest, old, newer], ready=3, before=after(30)) == []
+    assert fair_dispatch.lost([newest, old, newer], ready=0, before=after(30)) == [newer, old]
 
 
 def test_low_priority_yields_to_newer_work_but_not_for_ever():

@@ -4,10 +4,10 @@ import pytest
 
 from tests.support.records import ANALYZER, T0, active_job, after, waiting_job
 from vivavoce_common.contracts.errors import Error
-from vivavoce_orchestrator.domain import lifecycle
-from vivavoce_orchestrator.domain.jobs import State
-from vivavoce_orchestrator.domain.queues import Queue
-from vivavoce_orchestrator.settings.core import CoreSettings
+from vivavoce_orchestrator.core.jobs.rules import lifecycle
+from vivavoce_orchestrator.core.jobs.rules.job import State
+from vivavoce_orchestrator.core.jobs.rules.queues import Queue
+from vivavoce_orchestrator.core.settings import CoreSettings
 
 FLAKY = Error(code="flaky", retryable=True)
 LEASE = timedelta(seconds=CoreSettings.model_fields["lease_seconds"].default)

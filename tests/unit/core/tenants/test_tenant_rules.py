@@ -4,7 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from vivavoce_common.contracts.tenants import TenantChanges
-from vivavoce_orchestrator.domain.tenants import Tenant, amend
+from vivavoce_orchestrator.core.tenants.rules.tenants import Tenant, amend
 
 ACME = Tenant(id="acme", tenant_id="acme", name="Acme", created_at=datetime(2027, 1, 1, tzinfo=UTC))
 

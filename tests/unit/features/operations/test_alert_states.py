@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vivavoce_orchestrator.domain.alerts import Alert, persist, subside
-from vivavoce_orchestrator.domain.health import Finding
+from vivavoce_orchestrator.features.operations.rules.alerts import Alert, persist, subside
+from vivavoce_orchestrator.features.operations.rules.health import Finding
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
 TICK = timedelta(seconds=10)

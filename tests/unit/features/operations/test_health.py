@@ -4,13 +4,22 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from vivavoce_orchestrator.domain.health import Survey, Thresholds, diagnose, status_of
-from vivavoce_orchestrator.domain.jobs import Line, State, new_job
-from vivavoce_orchestrator.domain.outlook import Pause
-from vivavoce_orchestrator.domain.queues import Queue, Rate
-from vivavoce_orchestrator.domain.survey import QueueSurvey, demand, is_stuck
-from vivavoce_orchestrator.domain.tallies import Count, Counts
-from vivavoce_orchestrator.domain.tenants import Plan
+from vivavoce_orchestrator.core.jobs.rules.counts import Count, Counts
+from vivavoce_orchestrator.core.jobs.rules.forecast import Pause
+from vivavoce_orchestrator.core.jobs.rules.job import Line, State, new_job
+from vivavoce_orchestrator.core.jobs.rules.queues import Queue, Rate
+from vivavoce_orchestrator.core.tenants.rules.tenants import Plan
+from vivavoce_orchestrator.features.operations.rules.health import (
+    Survey,
+    Thresholds,
+    diagnose,
+    status_of,
+)
+from vivavoce_orchestrator.features.operations.rules.queue_snapshot import (
+    QueueSurvey,
+    demand,
+    is_stuck,
+)
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 MINUTE = timedelta(minutes=1)

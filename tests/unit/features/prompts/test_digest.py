@@ -1,7 +1,7 @@
 import pytest
 
 from vivavoce_common.contracts.speech import Word
-from vivavoce_orchestrator.domain.digest import check
+from vivavoce_orchestrator.features.prompts.rules import check
 
 SAID = "I led the team. We hired five people, and İstanbul'da ışık didn't go out."
 WORDS = [Word(text=text, start=n, end=n + 0.5, confidence=1) for n, text in enumerate(SAID.split())]

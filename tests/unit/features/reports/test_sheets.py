@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import openpyxl
 import pytest
 
-from vivavoce_orchestrator import sheets
+from vivavoce_orchestrator.features.reports import sheets
 
 TEXTS = ["İğne şöyle", "=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "\r=1", " =1", "a;=1", 'a"\n=1']
 TIME = datetime(2027, 1, 2, 3, 4, 5, tzinfo=UTC)

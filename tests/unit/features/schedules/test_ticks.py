@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from vivavoce_orchestrator.domain.schedules import next_tick
+from vivavoce_orchestrator.features.schedules.rules import next_tick
 
 BERLIN = ZoneInfo("Europe/Berlin")
 

@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.transcripts import speech
 from vivavoce_common.contracts.speech import SpeechResult
-from vivavoce_orchestrator.domain.search import MAX_MOMENTS, moments, query_terms
+from vivavoce_orchestrator.features.search.rules import MAX_MOMENTS, moments, query_terms
 
 
 def starts(text, query):

@@ -5,12 +5,16 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from vivavoce_common.contracts.webhooks import DEFAULT_EVENTS
-from vivavoce_orchestrator.domain.deliveries import MAX_QUOTE_LENGTH, quotable, to_callback
-from vivavoce_orchestrator.domain.endpoints import Endpoint, mark_gone
-from vivavoce_orchestrator.domain.events import Event
-from vivavoce_orchestrator.domain.keyrings import MAX_RETIRING, first_keyring
-from vivavoce_orchestrator.domain.signing import Signer
-from vivavoce_orchestrator.handlers.webhook import QUEUE
+from vivavoce_orchestrator.core.interviews.rules.events import Event
+from vivavoce_orchestrator.features.webhooks.deliver import QUEUE
+from vivavoce_orchestrator.features.webhooks.rules.deliveries import (
+    MAX_QUOTE_LENGTH,
+    quotable,
+    to_callback,
+)
+from vivavoce_orchestrator.features.webhooks.rules.endpoints import Endpoint, mark_gone
+from vivavoce_orchestrator.features.webhooks.rules.keyrings import MAX_RETIRING, first_keyring
+from vivavoce_orchestrator.infra.signing import Signer
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 HOUR = timedelta(hours=1)

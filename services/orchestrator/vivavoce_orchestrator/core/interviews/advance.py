@@ -6,14 +6,14 @@ from datetime import datetime
 
 import structlog
 
-from vivavoce_orchestrator.actions.announce import announce
-from vivavoce_orchestrator.actions.attempts import report
-from vivavoce_orchestrator.actions.media import delete_media
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.events import job_event
-from vivavoce_orchestrator.domain.interviews import Interview
-from vivavoce_orchestrator.domain.plan import Plan, plan
-from vivavoce_orchestrator.store.objects import MediaStoreError
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.announce import announce
+from vivavoce_orchestrator.core.interviews.media import delete_media
+from vivavoce_orchestrator.core.interviews.rules.events import job_event
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.interviews.rules.plan import Plan, plan
+from vivavoce_orchestrator.core.jobs.attempts import report
+from vivavoce_orchestrator.infra.media_store import MediaStoreError
 
 log = structlog.get_logger()
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Sequence
 
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.events import Event, job_event
-from vivavoce_orchestrator.domain.jobs import Job
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.rules.events import Event, job_event
+from vivavoce_orchestrator.core.jobs.rules.job import Job
 
 
 async def announce(ctx: Context, events: Sequence[Event]) -> None:

@@ -5,15 +5,16 @@ from contextlib import suppress
 from datetime import datetime
 
 from vivavoce_common.contracts.submissions import AnswerRequest
-from vivavoce_orchestrator.actions.access import count_submission
-from vivavoce_orchestrator.actions.advance import advance, touched
-from vivavoce_orchestrator.actions.read import find_interview
-from vivavoce_orchestrator.actions.submit import uploads_of
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import commands, idempotency
-from vivavoce_orchestrator.domain.interviews import Interview
-from vivavoce_orchestrator.domain.tenants import Tenant, check_no_hold
-from vivavoce_orchestrator.store.database import StoreError
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.advance import advance, touched
+from vivavoce_orchestrator.core.interviews.read import find_interview
+from vivavoce_orchestrator.core.interviews.rules import commands
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.interviews.submit import uploads_of
+from vivavoce_orchestrator.core.tenants.access import count_submission
+from vivavoce_orchestrator.core.tenants.rules.tenants import Tenant, check_no_hold
+from vivavoce_orchestrator.infra import idempotency
+from vivavoce_orchestrator.infra.database import StoreError
 
 
 async def put_video(

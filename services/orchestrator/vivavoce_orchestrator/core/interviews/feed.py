@@ -4,9 +4,9 @@ import time
 
 from vivavoce_common.contracts.interviews import Page
 from vivavoce_common.contracts.jobs import EventResource
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.signals import next_look
-from vivavoce_orchestrator.store.records import bad_cursor
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.signals import next_look
+from vivavoce_orchestrator.infra.tables import bad_cursor
 
 _MAX_CURSOR_DIGITS = 18
 """More would not fit the database's integers."""

@@ -7,15 +7,15 @@ from http import HTTPStatus
 import httpx
 
 from vivavoce_common.contracts.errors import JobError
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions.media import Recording, delete_media, write
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.interviews import Video
-from vivavoce_orchestrator.domain.jobs import Job, RetryLaterError
-from vivavoce_orchestrator.domain.media import Media, not_media
-from vivavoce_orchestrator.domain.queues import Queue
-from vivavoce_orchestrator.domain.refusals import TooLargeError
-from vivavoce_orchestrator.outbound import is_temporary, retry_after
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.media import Recording, delete_media, write
+from vivavoce_orchestrator.core.interviews.rules.interview import Video
+from vivavoce_orchestrator.core.interviews.rules.media import Media, not_media
+from vivavoce_orchestrator.core.jobs.rules.job import Job, RetryLaterError
+from vivavoce_orchestrator.core.jobs.rules.queues import Queue
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.outbound import is_temporary, retry_after
+from vivavoce_orchestrator.infra.refusals import TooLargeError
 
 QUEUE = Queue(timeout_seconds=1800, exempt_from_plans=True)
 

@@ -4,11 +4,17 @@ import hashlib
 from collections.abc import AsyncIterable, AsyncIterator, Collection
 from datetime import datetime
 
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import idempotency
-from vivavoce_orchestrator.domain.media import SNIFF_BYTES, Media, media_key, not_media, sniff
-from vivavoce_orchestrator.domain.records import new_id
-from vivavoce_orchestrator.domain.refusals import GoneError, TooLargeError
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.rules.media import (
+    SNIFF_BYTES,
+    Media,
+    media_key,
+    not_media,
+    sniff,
+)
+from vivavoce_orchestrator.infra import idempotency
+from vivavoce_orchestrator.infra.records import new_id
+from vivavoce_orchestrator.infra.refusals import GoneError, TooLargeError
 
 
 class Recording:

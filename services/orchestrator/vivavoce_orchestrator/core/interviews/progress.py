@@ -4,13 +4,12 @@ import time
 from collections.abc import AsyncIterator
 from typing import NamedTuple
 
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions.read import find_interview, show_without_results
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import exact_json
-from vivavoce_orchestrator.domain.interviews import Interview
-from vivavoce_orchestrator.domain.records import derived_id
-from vivavoce_orchestrator.signals import next_look
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.read import find_interview, show_without_results
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.signals import next_look
+from vivavoce_orchestrator.infra import clock, exact_json
+from vivavoce_orchestrator.infra.records import derived_id
 
 REFRESH_SECONDS = 5
 """A step's `waitingReason` can change with no write, so a still interview is shown again."""

@@ -11,15 +11,15 @@ from vivavoce_common.contracts.base import JsonObject
 from vivavoce_common.contracts.fields import without_secrets
 from vivavoce_common.contracts.interviews import InterviewResource, StepResource, VideoResource
 from vivavoce_common.contracts.jobs import JobResource
-from vivavoce_orchestrator.actions.submit import Accepted
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import exact_json
-from vivavoce_orchestrator.domain.interviews import Interview, Video
-from vivavoce_orchestrator.domain.jobs import Job, State
-from vivavoce_orchestrator.domain.outlook import waiting_reason
-from vivavoce_orchestrator.domain.plan import plan, stages
-from vivavoce_orchestrator.domain.refusals import NotFoundError
-from vivavoce_orchestrator.signals import next_look
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video
+from vivavoce_orchestrator.core.interviews.rules.plan import plan, stages
+from vivavoce_orchestrator.core.interviews.submit import Accepted
+from vivavoce_orchestrator.core.jobs.rules.forecast import waiting_reason
+from vivavoce_orchestrator.core.jobs.rules.job import Job, State
+from vivavoce_orchestrator.core.signals import next_look
+from vivavoce_orchestrator.infra import exact_json
+from vivavoce_orchestrator.infra.refusals import NotFoundError
 
 
 async def find_interview(ctx: Context, tenant_id: str | None, interview_id: str) -> Interview:

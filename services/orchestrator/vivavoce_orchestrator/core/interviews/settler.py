@@ -2,9 +2,9 @@
 
 from datetime import datetime, timedelta
 
-from vivavoce_orchestrator.actions.advance import advance
-from vivavoce_orchestrator.actions.announce import announce_finished
-from vivavoce_orchestrator.context import Context
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.advance import advance
+from vivavoce_orchestrator.core.interviews.announce import announce_finished
 
 SWEEP_INTERVAL = timedelta(seconds=2)
 SWEEP_LIMIT = 1000

@@ -10,18 +10,19 @@ import structlog
 
 from vivavoce_common.contracts.submissions import AnswerRequest, InterviewRequest
 from vivavoce_common.telemetry.tracing import current_traceparent
-from vivavoce_orchestrator.actions.access import count_submission
-from vivavoce_orchestrator.actions.addresses import check_address
-from vivavoce_orchestrator.actions.advance import advance, carry_out
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import commands, idempotency
-from vivavoce_orchestrator.domain.interviews import Interview
-from vivavoce_orchestrator.domain.jobs import Job
-from vivavoce_orchestrator.domain.media import Media
-from vivavoce_orchestrator.domain.plan import plan
-from vivavoce_orchestrator.domain.refusals import GoneError
-from vivavoce_orchestrator.domain.tenants import Tenant
-from vivavoce_orchestrator.store.database import StoreError
+from vivavoce_orchestrator.core.addresses import check_address
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.advance import advance, carry_out
+from vivavoce_orchestrator.core.interviews.rules import commands
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.interviews.rules.media import Media
+from vivavoce_orchestrator.core.interviews.rules.plan import plan
+from vivavoce_orchestrator.core.jobs.rules.job import Job
+from vivavoce_orchestrator.core.tenants.access import count_submission
+from vivavoce_orchestrator.core.tenants.rules.tenants import Tenant
+from vivavoce_orchestrator.infra import idempotency
+from vivavoce_orchestrator.infra.database import StoreError
+from vivavoce_orchestrator.infra.refusals import GoneError
 
 log = structlog.get_logger()
 

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from vivavoce_common.telemetry.tracing import current_traceparent
-from vivavoce_orchestrator.actions import attempts, steer
-from vivavoce_orchestrator.actions.access import count_submission
-from vivavoce_orchestrator.actions.advance import advance
-from vivavoce_orchestrator.actions.announce import announce_finished
-from vivavoce_orchestrator.actions.read import find_job
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import idempotency, lifecycle
-from vivavoce_orchestrator.domain.jobs import GIVEN_UP, Job
-from vivavoce_orchestrator.domain.refusals import ConflictError
-from vivavoce_orchestrator.domain.tenants import Tenant
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews import change_interview
+from vivavoce_orchestrator.core.interviews.advance import advance
+from vivavoce_orchestrator.core.interviews.announce import announce_finished
+from vivavoce_orchestrator.core.interviews.read import find_job
+from vivavoce_orchestrator.core.jobs import attempts
+from vivavoce_orchestrator.core.jobs.rules import lifecycle
+from vivavoce_orchestrator.core.jobs.rules.job import GIVEN_UP, Job
+from vivavoce_orchestrator.core.tenants.access import count_submission
+from vivavoce_orchestrator.core.tenants.rules.tenants import Tenant
+from vivavoce_orchestrator.infra import idempotency
+from vivavoce_orchestrator.infra.refusals import ConflictError
 
 
 async def enqueue(ctx: Context, jobs: Sequence[Job]) -> list[Job]:
@@ -60,7 +62,7 @@ async def retry_job(ctx: Context, job: Job, now: datetime) -> None:
     if job.state not in GIVEN_UP:
         raise ConflictError("not_failed", f"The job is {job.status}, so there is nothing to retry.")
     if job.step and job.interview_id:
-        await steer.retry(ctx, job.tenant_id, job.interview_id, now, only=[job.id])
+        await change_interview.retry(ctx, job.tenant_id, job.interview_id, now, only=[job.id])
         return
     if job.marked:
         await announce_finished(ctx, [job])

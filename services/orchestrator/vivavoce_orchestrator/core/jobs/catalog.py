@@ -2,7 +2,13 @@
 
 from collections.abc import Mapping
 
-from vivavoce_orchestrator.domain.queues import FETCH, Analysis, Catalog, Queue, QueueSettings
+from vivavoce_orchestrator.core.jobs.rules.queues import (
+    FETCH,
+    Analysis,
+    Catalog,
+    Queue,
+    QueueSettings,
+)
 from vivavoce_orchestrator.settings import OrchestratorSettings
 
 BUILT_IN_ANALYZER = Queue(on_broker=True, timeout_seconds=2 * 3600)

@@ -4,9 +4,9 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 
-from vivavoce_orchestrator.domain.jobs import Job, State
-from vivavoce_orchestrator.domain.outlook import Backlog, Forecast, Outlook
-from vivavoce_orchestrator.store.jobs import Jobs
+from vivavoce_orchestrator.core.jobs.rules.forecast import Backlog, Forecast, Outlook
+from vivavoce_orchestrator.core.jobs.rules.job import Job, State
+from vivavoce_orchestrator.core.jobs.store.jobs import Jobs
 
 FIRST_GUESS_SECONDS = 10.0
 """About one answer's analysis. It stands until a job of the queue has completed here."""

@@ -2,10 +2,9 @@
 
 from datetime import datetime
 
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.queues import Rate
-from vivavoce_orchestrator.domain.refusals import RateLimitedError, UnauthorizedError
-from vivavoce_orchestrator.domain.tenants import (
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.jobs.rules.queues import Rate
+from vivavoce_orchestrator.core.tenants.rules.tenants import (
     DEFAULT_TENANT,
     Caller,
     Key,
@@ -13,6 +12,7 @@ from vivavoce_orchestrator.domain.tenants import (
     Tenant,
     key_digest,
 )
+from vivavoce_orchestrator.infra.refusals import RateLimitedError, UnauthorizedError
 
 BOOTSTRAP_KEY_ID = "key_bootstrap"
 

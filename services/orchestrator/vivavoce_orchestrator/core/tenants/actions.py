@@ -4,11 +4,11 @@ import secrets
 from datetime import datetime
 
 from vivavoce_common.contracts.tenants import KeyRequest, NewKey, TenantChanges, TenantRequest
-from vivavoce_orchestrator.actions.audit import audit
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.records import new_id
-from vivavoce_orchestrator.domain.refusals import ConflictError, NotFoundError
-from vivavoce_orchestrator.domain.tenants import Caller, Key, Tenant, amend, key_digest
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.tenants.audit import audit
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller, Key, Tenant, amend, key_digest
+from vivavoce_orchestrator.infra.records import new_id
+from vivavoce_orchestrator.infra.refusals import ConflictError, NotFoundError
 
 KEY_PREFIX = "vv_"
 """Lets a secret scanner, or a person, tell what a stray key is."""

@@ -2,10 +2,10 @@
 
 from datetime import datetime
 
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.audit import AuditEntry
-from vivavoce_orchestrator.domain.records import new_id
-from vivavoce_orchestrator.domain.tenants import Caller
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.tenants.rules.audit import AuditEntry
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
+from vivavoce_orchestrator.infra.records import new_id
 
 
 async def audit(

@@ -5,12 +5,12 @@ from typing import get_args
 from fastapi import Request, Response
 
 from vivavoce_common.contracts.tenants import KeyRequest, Role, TenantChanges, TenantRequest
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import tenants
-from vivavoce_orchestrator.api.parameters import Ctx, Cursor
+from vivavoce_orchestrator.core.tenants import actions as tenants
+from vivavoce_orchestrator.core.tenants.rules.tenants import PLANS
 from vivavoce_orchestrator.dashboard.pages import PAGE_ROWS, Outcome, render, section
 from vivavoce_orchestrator.dashboard.sessions import ROOT, Admin
-from vivavoce_orchestrator.domain.tenants import PLANS
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.web.parameters import Ctx, Cursor
 
 router = section()
 

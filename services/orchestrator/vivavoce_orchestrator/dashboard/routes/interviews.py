@@ -8,15 +8,17 @@ from fastapi import Request, Response
 from vivavoce_common.contracts.interviews import InterviewStatus
 from vivavoce_common.contracts.privacy import LinkRequest
 from vivavoce_common.contracts.submissions import InterviewRequest, Uploaded
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import erase, links, read, steer
-from vivavoce_orchestrator.actions.submit import submit
-from vivavoce_orchestrator.api.parameters import Ctx, Cursor
-from vivavoce_orchestrator.api.routes.media import upload_media
+from vivavoce_orchestrator.core.interviews import change_interview, read
+from vivavoce_orchestrator.core.interviews.routes.media import upload_media
+from vivavoce_orchestrator.core.interviews.submit import submit
 from vivavoce_orchestrator.dashboard.charts import timeline_of
 from vivavoce_orchestrator.dashboard.formats import exact
 from vivavoce_orchestrator.dashboard.pages import PAGE_ROWS, Outcome, go_to, render, section
 from vivavoce_orchestrator.dashboard.sessions import SESSION_LIFE, Integrator, Viewer
+from vivavoce_orchestrator.features.privacy import erase
+from vivavoce_orchestrator.features.review import actions as links
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.web.parameters import Ctx, Cursor
 
 router = section("/interviews")
 
@@ -88,13 +90,13 @@ async def share_interview(ctx: Ctx, caller: Viewer, interview_id: str) -> Outcom
 
 @router.post("/{interview_id}/retry")
 async def retry_steps(ctx: Ctx, caller: Integrator, interview_id: str) -> Outcome:
-    await steer.retry(ctx, caller.tenant.id, interview_id, clock.now())
+    await change_interview.retry(ctx, caller.tenant.id, interview_id, clock.now())
     return Outcome(message="Its failed steps will run again.")
 
 
 @router.post("/{interview_id}/cancel")
 async def cancel_steps(ctx: Ctx, caller: Integrator, interview_id: str) -> Outcome:
-    interview = await steer.cancel(ctx, caller.tenant.id, interview_id, clock.now())
+    interview = await change_interview.cancel(ctx, caller.tenant.id, interview_id, clock.now())
     return Outcome(message=f"The interview is {interview.status}.")
 
 

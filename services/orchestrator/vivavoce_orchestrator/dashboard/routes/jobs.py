@@ -7,17 +7,20 @@ from typing import Annotated, Literal
 from fastapi import Body, Query, Request, Response
 
 from vivavoce_common.contracts.operations import StatusFilter
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import controls, jobs, operations, read
-from vivavoce_orchestrator.actions.audit import audit
-from vivavoce_orchestrator.api.parameters import MAX_PAGE, Ctx
-from vivavoce_orchestrator.api.routes.queue import MAX_PAGE_NUMBER
-from vivavoce_orchestrator.context import Context
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews import read
+from vivavoce_orchestrator.core.jobs import actions as jobs
+from vivavoce_orchestrator.core.tenants.audit import audit
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
 from vivavoce_orchestrator.dashboard.formats import counted
 from vivavoce_orchestrator.dashboard.pages import PAGE_ROWS, Outcome, render, section
 from vivavoce_orchestrator.dashboard.sessions import Integrator, Operator, Viewer
-from vivavoce_orchestrator.domain.refusals import ConflictError, NotFoundError
-from vivavoce_orchestrator.domain.tenants import Caller
+from vivavoce_orchestrator.features.operations import controls
+from vivavoce_orchestrator.features.operations import stats as operations
+from vivavoce_orchestrator.features.operations.routes.queue import MAX_PAGE_NUMBER
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.refusals import ConflictError, NotFoundError
+from vivavoce_orchestrator.web.parameters import MAX_PAGE, Ctx
 
 router = section()
 

@@ -5,13 +5,14 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import controls, health, operations
-from vivavoce_orchestrator.api.parameters import Ctx
 from vivavoce_orchestrator.dashboard.charts import count_axis, time_axis
 from vivavoce_orchestrator.dashboard.pages import Outcome, go_to, render, section
 from vivavoce_orchestrator.dashboard.sessions import ROOT, Operator, Viewer
-from vivavoce_orchestrator.domain.refusals import ForbiddenError
+from vivavoce_orchestrator.features.operations import controls, health
+from vivavoce_orchestrator.features.operations import stats as operations
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.refusals import ForbiddenError
+from vivavoce_orchestrator.web.parameters import Ctx
 
 router = section()
 

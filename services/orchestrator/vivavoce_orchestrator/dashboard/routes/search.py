@@ -4,10 +4,10 @@ from typing import Annotated
 
 from fastapi import Query, Request, Response
 
-from vivavoce_orchestrator.actions.search import search
-from vivavoce_orchestrator.api.parameters import Ctx
 from vivavoce_orchestrator.dashboard.pages import render, section
 from vivavoce_orchestrator.dashboard.sessions import Viewer
+from vivavoce_orchestrator.features.search.actions import search
+from vivavoce_orchestrator.web.parameters import Ctx
 
 router = section("/search")
 

@@ -9,19 +9,19 @@ from urllib.parse import parse_qsl
 from fastapi import Request, Response
 
 from vivavoce_common.contracts.dashboard import SignInLink
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions.access import authenticate
-from vivavoce_orchestrator.actions.audit import audit
-from vivavoce_orchestrator.api import parameters
-from vivavoce_orchestrator.api.parameters import Ctx
-from vivavoce_orchestrator.api.problems import as_refusal
-from vivavoce_orchestrator.api.routing import api_router, read_body
-from vivavoce_orchestrator.context import Context
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.tenants.access import authenticate
+from vivavoce_orchestrator.core.tenants.audit import audit
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
 from vivavoce_orchestrator.dashboard import sessions
 from vivavoce_orchestrator.dashboard.pages import Outcome, go_to, render, section
 from vivavoce_orchestrator.dashboard.sessions import ROOT, SESSION_COOKIE, Viewer
-from vivavoce_orchestrator.domain.refusals import UnauthorizedError
-from vivavoce_orchestrator.domain.tenants import Caller
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.refusals import UnauthorizedError
+from vivavoce_orchestrator.web import parameters
+from vivavoce_orchestrator.web.parameters import Ctx
+from vivavoce_orchestrator.web.problems import as_refusal
+from vivavoce_orchestrator.web.routing import api_router, read_body
 
 api = api_router("Administration")
 router = section()

@@ -6,11 +6,11 @@ from typing import Literal
 from fastapi import Request, Response
 
 from vivavoce_common.contracts.interviews import JobStatus
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import webhooks
-from vivavoce_orchestrator.api.parameters import Ctx, Cursor
 from vivavoce_orchestrator.dashboard.pages import PAGE_ROWS, Outcome, render, section
 from vivavoce_orchestrator.dashboard.sessions import Integrator, Viewer
+from vivavoce_orchestrator.features.webhooks import deliveries as webhooks
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.web.parameters import Ctx, Cursor
 
 router = section("/webhooks")
 

@@ -5,17 +5,23 @@ from datetime import datetime, timedelta
 
 from vivavoce_common.contracts.base import JsonObject
 from vivavoce_common.contracts.emails import EmailRequest
-from vivavoce_orchestrator.actions.jobs import admit, submit_jobs
-from vivavoce_orchestrator.actions.links import review_path
-from vivavoce_orchestrator.actions.read import find_interview
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import idempotency
-from vivavoce_orchestrator.domain.emails import EMAIL, LINK_LIFETIME, Email, Letter, email_jobs
-from vivavoce_orchestrator.domain.jobs import Job
-from vivavoce_orchestrator.domain.records import derived_id
-from vivavoce_orchestrator.domain.refusals import RefusalError
-from vivavoce_orchestrator.domain.tenants import Tenant
-from vivavoce_orchestrator.mail.rendering import render
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.read import find_interview
+from vivavoce_orchestrator.core.jobs.actions import admit, submit_jobs
+from vivavoce_orchestrator.core.jobs.rules.job import Job
+from vivavoce_orchestrator.core.tenants.rules.tenants import Tenant
+from vivavoce_orchestrator.features.email.rendering import render
+from vivavoce_orchestrator.features.email.rules import (
+    EMAIL,
+    LINK_LIFETIME,
+    Email,
+    Letter,
+    email_jobs,
+)
+from vivavoce_orchestrator.features.review.actions import review_path
+from vivavoce_orchestrator.infra import idempotency
+from vivavoce_orchestrator.infra.records import derived_id
+from vivavoce_orchestrator.infra.refusals import RefusalError
 
 
 async def submit_email(

@@ -8,8 +8,8 @@ from email.policy import SMTP
 from email.utils import format_datetime
 from typing import NamedTuple
 
-from vivavoce_orchestrator.domain.jobs import Job
-from vivavoce_orchestrator.mail.rendering import Content
+from vivavoce_orchestrator.core.jobs.rules.job import Job
+from vivavoce_orchestrator.features.email.rendering import Content
 
 _ANY_TYPE = "application/octet-stream"
 

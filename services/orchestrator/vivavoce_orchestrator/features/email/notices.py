@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.emails import EMAIL, Email, email_jobs
-from vivavoce_orchestrator.domain.events import Event
-from vivavoce_orchestrator.domain.jobs import Job
-from vivavoce_orchestrator.domain.records import derived_id
-from vivavoce_orchestrator.domain.tenants import DEFAULT_TENANT, Tenant
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.rules.events import Event
+from vivavoce_orchestrator.core.jobs.rules.job import Job
+from vivavoce_orchestrator.core.tenants.rules.tenants import DEFAULT_TENANT, Tenant
+from vivavoce_orchestrator.features.email.rules import EMAIL, Email, email_jobs
+from vivavoce_orchestrator.infra.records import derived_id
 
 _NOTICED = ("interview.completed", "alert.started", "alert.ended")
 

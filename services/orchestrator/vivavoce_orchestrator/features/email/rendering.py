@@ -9,7 +9,7 @@ from jinja2 import FileSystemLoader, StrictUndefined, Template, TemplateNotFound
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from vivavoce_common.contracts.base import JsonObject
-from vivavoce_orchestrator.domain.refusals import InvalidError
+from vivavoce_orchestrator.infra.refusals import InvalidError
 
 FALLBACK_LANGUAGE = "en"
 _BUILT_IN = Path(__file__).with_name("templates")

@@ -1,11 +1,11 @@
 """E-mail."""
 
 from vivavoce_common.contracts.emails import MAX_EMAIL_BYTES, EmailRequest, EmailsAccepted
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions.emails import submit_email
-from vivavoce_orchestrator.actions.read import job_resource
-from vivavoce_orchestrator.api.parameters import Ctx, IdempotencyKey, Integrator
-from vivavoce_orchestrator.api.routing import Route, api_router
+from vivavoce_orchestrator.core.interviews.read import job_resource
+from vivavoce_orchestrator.features.email.actions import submit_email
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.web.parameters import Ctx, IdempotencyKey, Integrator
+from vivavoce_orchestrator.web.routing import Route, api_router
 
 
 class _RouteWithAttachments(Route):

@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import Field
 
 from vivavoce_common.contracts.base import JsonObject
-from vivavoce_orchestrator.domain.jobs import Job, Line, new_job
-from vivavoce_orchestrator.domain.records import Record, Value, derived_id
+from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, new_job
+from vivavoce_orchestrator.infra.records import Record, Value, derived_id
 
 EMAIL = "email"
 STAGGER = timedelta(milliseconds=100)

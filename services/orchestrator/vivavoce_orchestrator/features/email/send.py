@@ -4,17 +4,17 @@ import asyncio
 
 from vivavoce_common.contracts.emails import EmailRequest
 from vivavoce_common.contracts.errors import JobError
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import reports
-from vivavoce_orchestrator.actions.emails import about_interview
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.emails import Email
-from vivavoce_orchestrator.domain.jobs import Job
-from vivavoce_orchestrator.domain.queues import Queue
-from vivavoce_orchestrator.mail import smtp
-from vivavoce_orchestrator.mail.addresses import parse_address
-from vivavoce_orchestrator.mail.messages import File, compose
-from vivavoce_orchestrator.mail.rendering import Content, render
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.jobs.rules.job import Job
+from vivavoce_orchestrator.core.jobs.rules.queues import Queue
+from vivavoce_orchestrator.features.email import smtp
+from vivavoce_orchestrator.features.email.actions import about_interview
+from vivavoce_orchestrator.features.email.addresses import parse_address
+from vivavoce_orchestrator.features.email.mime import File, compose
+from vivavoce_orchestrator.features.email.rendering import Content, render
+from vivavoce_orchestrator.features.email.rules import Email
+from vivavoce_orchestrator.features.reports import actions as reports
+from vivavoce_orchestrator.infra import clock
 
 QUEUE = Queue(concurrency=10, attempts=9, backoff_seconds=[2, 4, 8, 60, 300, 900, 1800, 3600])
 """The later waits outlast greylisting, which turns a new sender away for some minutes."""

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, DirectoryPath, Field, SecretStr
 
 from vivavoce_common.settings import Settings
-from vivavoce_orchestrator.mail.addresses import parse_address
-from vivavoce_orchestrator.settings.core import CommaList
+from vivavoce_orchestrator.core.settings import CommaList
+from vivavoce_orchestrator.features.email.addresses import parse_address
 
 
 def _smtp_address(url: SecretStr) -> SecretStr:

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from pymongo import IndexModel
 
-from vivavoce_orchestrator.domain.emails import Letter
-from vivavoce_orchestrator.store.records import Records
+from vivavoce_orchestrator.features.email.rules import Letter
+from vivavoce_orchestrator.infra.tables import Records
 
 
 class Letters(Records[Letter]):

@@ -4,10 +4,10 @@ from datetime import timedelta
 
 import structlog
 
-from vivavoce_orchestrator.actions.announce import announce
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.alerts import alarms, persist, subside
-from vivavoce_orchestrator.domain.health import Survey
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.announce import announce
+from vivavoce_orchestrator.features.operations.rules.alerts import alarms, persist, subside
+from vivavoce_orchestrator.features.operations.rules.health import Survey
 
 log = structlog.get_logger()
 

@@ -6,20 +6,21 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from vivavoce_common.contracts.operations import Cleared, Outcome, Retried, StatusFilter
-from vivavoce_orchestrator.actions import attempts, steer
-from vivavoce_orchestrator.actions.audit import audit
-from vivavoce_orchestrator.actions.indexing import INDEX
-from vivavoce_orchestrator.actions.jobs import retry_job
-from vivavoce_orchestrator.actions.operations import queue_names, select
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import lifecycle
-from vivavoce_orchestrator.domain.cleanup import CLEANUP
-from vivavoce_orchestrator.domain.health import some_jobs
-from vivavoce_orchestrator.domain.jobs import FINISHED, Job, State
-from vivavoce_orchestrator.domain.outlook import Pause
-from vivavoce_orchestrator.domain.refusals import ConflictError, NotFoundError
-from vivavoce_orchestrator.domain.tallies import Selection, states_of
-from vivavoce_orchestrator.domain.tenants import Caller
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews import change_interview
+from vivavoce_orchestrator.core.jobs import attempts
+from vivavoce_orchestrator.core.jobs.actions import retry_job
+from vivavoce_orchestrator.core.jobs.rules import lifecycle
+from vivavoce_orchestrator.core.jobs.rules.counts import Selection, states_of
+from vivavoce_orchestrator.core.jobs.rules.forecast import Pause
+from vivavoce_orchestrator.core.jobs.rules.job import FINISHED, Job, State
+from vivavoce_orchestrator.core.tenants.audit import audit
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
+from vivavoce_orchestrator.features.operations.rules.health import some_jobs
+from vivavoce_orchestrator.features.operations.stats import queue_names, select
+from vivavoce_orchestrator.features.privacy.rules.retention import CLEANUP
+from vivavoce_orchestrator.features.search.indexing import INDEX
+from vivavoce_orchestrator.infra.refusals import ConflictError, NotFoundError
 
 RETRIES_AT_ONCE = 20
 NEVER_DROPPED = (CLEANUP, INDEX)
@@ -109,7 +110,7 @@ async def _retry(ctx: Context, jobs: Sequence[Job], now: datetime) -> int:
     try:
         if first.step and first.interview_id:
             ids = [job.id for job in jobs]
-            await steer.retry(ctx, first.tenant_id, first.interview_id, now, only=ids)
+            await change_interview.retry(ctx, first.tenant_id, first.interview_id, now, only=ids)
         else:
             await retry_job(ctx, first, now)
     except (ConflictError, NotFoundError):

@@ -5,11 +5,11 @@ import time
 from collections.abc import Awaitable
 
 from vivavoce_common.contracts.operations import Dependency
-from vivavoce_orchestrator.actions import search
-from vivavoce_orchestrator.broker import BrokerError
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.store.database import StoreError
-from vivavoce_orchestrator.store.objects import MediaStoreError, try_writing
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.features.search import actions as search
+from vivavoce_orchestrator.infra.broker import BrokerError
+from vivavoce_orchestrator.infra.database import StoreError
+from vivavoce_orchestrator.infra.media_store import MediaStoreError, try_writing
 
 PROBE_SECONDS = 5
 

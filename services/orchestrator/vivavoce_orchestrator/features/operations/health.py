@@ -6,17 +6,27 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from vivavoce_common.contracts.operations import BusyWorker, DetailedHealth, Health, QueueDetail
-from vivavoce_orchestrator.actions.dependencies import PROBE_SECONDS, probe_all
-from vivavoce_orchestrator.actions.operations import queue_names, queue_stats, select, stuck_among
-from vivavoce_orchestrator.broker import BrokerError
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import survey as rules
-from vivavoce_orchestrator.domain.health import Survey, Thresholds, diagnose, status_of
-from vivavoce_orchestrator.domain.jobs import Job, State
-from vivavoce_orchestrator.domain.outlook import is_paused
-from vivavoce_orchestrator.domain.survey import QueueSurvey
-from vivavoce_orchestrator.domain.tallies import Counts, Selection
-from vivavoce_orchestrator.domain.tenants import Plan
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.jobs.rules.counts import Counts, Selection
+from vivavoce_orchestrator.core.jobs.rules.forecast import is_paused
+from vivavoce_orchestrator.core.jobs.rules.job import Job, State
+from vivavoce_orchestrator.core.tenants.rules.tenants import Plan
+from vivavoce_orchestrator.features.operations.dependencies import PROBE_SECONDS, probe_all
+from vivavoce_orchestrator.features.operations.rules import queue_snapshot as rules
+from vivavoce_orchestrator.features.operations.rules.health import (
+    Survey,
+    Thresholds,
+    diagnose,
+    status_of,
+)
+from vivavoce_orchestrator.features.operations.rules.queue_snapshot import QueueSurvey
+from vivavoce_orchestrator.features.operations.stats import (
+    queue_names,
+    queue_stats,
+    select,
+    stuck_among,
+)
+from vivavoce_orchestrator.infra.broker import BrokerError
 
 
 async def health(ctx: Context, scope: str | None, now: datetime) -> Health:

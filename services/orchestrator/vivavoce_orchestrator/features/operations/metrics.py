@@ -17,9 +17,9 @@ from prometheus_client import (
 )
 from prometheus_client.core import GaugeMetricFamily
 
-from vivavoce_orchestrator.domain.health import Survey, diagnose
-from vivavoce_orchestrator.domain.jobs import STATUS, Job, State
-from vivavoce_orchestrator.domain.survey import QueueSurvey
+from vivavoce_orchestrator.core.jobs.rules.job import STATUS, Job, State
+from vivavoce_orchestrator.features.operations.rules.health import Survey, diagnose
+from vivavoce_orchestrator.features.operations.rules.queue_snapshot import QueueSurvey
 
 _BUCKETS_SECONDS = (0.05, 0.25, 1, 2.5, 5, 10, 20, 40, 60, 120, 300, 600, 1800, 3600, 7200)
 

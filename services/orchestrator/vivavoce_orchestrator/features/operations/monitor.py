@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from vivavoce_orchestrator.actions.alerts import update_alerts
-from vivavoce_orchestrator.actions.health import survey
-from vivavoce_orchestrator.context import Context
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.features.operations.alerts import update_alerts
+from vivavoce_orchestrator.features.operations.health import survey
 
 
 class Monitor:

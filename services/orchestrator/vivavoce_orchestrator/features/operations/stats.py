@@ -15,14 +15,14 @@ from vivavoce_common.contracts.operations import (
     Stats,
     StatusFilter,
 )
-from vivavoce_orchestrator.actions.read import job_resource
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.jobs import FINISHED, STATUS, Job, Line, State
-from vivavoce_orchestrator.domain.outlook import is_paused
-from vivavoce_orchestrator.domain.refusals import InvalidError
-from vivavoce_orchestrator.domain.survey import is_stuck
-from vivavoce_orchestrator.domain.tallies import BEGINNING, Counts, Selection, states_of
-from vivavoce_orchestrator.domain.tenants import Caller
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.read import job_resource
+from vivavoce_orchestrator.core.jobs.rules.counts import BEGINNING, Counts, Selection, states_of
+from vivavoce_orchestrator.core.jobs.rules.forecast import is_paused
+from vivavoce_orchestrator.core.jobs.rules.job import FINISHED, STATUS, Job, Line, State
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
+from vivavoce_orchestrator.features.operations.rules.queue_snapshot import is_stuck
+from vivavoce_orchestrator.infra.refusals import InvalidError
 
 HISTORY_POINTS = 60
 

@@ -1,11 +1,11 @@
 """One sweep of an erasure, or one round of a tenant's retention."""
 
-from vivavoce_orchestrator.actions.erase import find_erasure, sweep
-from vivavoce_orchestrator.actions.retention import clean_up
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import exact_json
-from vivavoce_orchestrator.domain.jobs import Job
-from vivavoce_orchestrator.domain.queues import Queue
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.jobs.rules.job import Job
+from vivavoce_orchestrator.core.jobs.rules.queues import Queue
+from vivavoce_orchestrator.features.privacy.erase import find_erasure, sweep
+from vivavoce_orchestrator.features.privacy.retention import clean_up
+from vivavoce_orchestrator.infra import exact_json
 
 QUEUE = Queue(attempts=10, timeout_seconds=1800, concurrency=4, exempt_from_plans=True)
 

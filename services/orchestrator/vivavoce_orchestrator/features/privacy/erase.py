@@ -10,20 +10,20 @@ from datetime import datetime, timedelta
 import structlog
 
 from vivavoce_common.contracts.privacy import ErasureCause
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions.advance import remove_derived, touched
-from vivavoce_orchestrator.actions.announce import announce
-from vivavoce_orchestrator.actions.audit import audit, audit_as
-from vivavoce_orchestrator.actions.jobs import enqueue
-from vivavoce_orchestrator.actions.media import delete_media
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import erasures
-from vivavoce_orchestrator.domain.erasures import Erasure
-from vivavoce_orchestrator.domain.interviews import Interview
-from vivavoce_orchestrator.domain.records import derived_id, new_id
-from vivavoce_orchestrator.domain.refusals import InvalidError, NotFoundError
-from vivavoce_orchestrator.domain.tenants import Caller, check_no_hold
-from vivavoce_orchestrator.store.retention import BATCH
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.advance import remove_derived, touched
+from vivavoce_orchestrator.core.interviews.announce import announce
+from vivavoce_orchestrator.core.interviews.media import delete_media
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.jobs.actions import enqueue
+from vivavoce_orchestrator.core.tenants.audit import audit, audit_as
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller, check_no_hold
+from vivavoce_orchestrator.features.privacy.rules import erasures
+from vivavoce_orchestrator.features.privacy.rules.erasures import Erasure
+from vivavoce_orchestrator.features.privacy.store.retention import BATCH
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.records import derived_id, new_id
+from vivavoce_orchestrator.infra.refusals import InvalidError, NotFoundError
 
 log = structlog.get_logger()
 

@@ -2,13 +2,13 @@
 
 from datetime import datetime, timedelta
 
-from vivavoce_orchestrator.actions.jobs import enqueue, retry_job
-from vivavoce_orchestrator.actions.reports import delete_expired_reports
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.cleanup import cleanup_job, cutoffs
-from vivavoce_orchestrator.domain.erasures import sweep_job
-from vivavoce_orchestrator.domain.jobs import GIVEN_UP
-from vivavoce_orchestrator.domain.records import derived_id
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.jobs.actions import enqueue, retry_job
+from vivavoce_orchestrator.core.jobs.rules.job import GIVEN_UP
+from vivavoce_orchestrator.features.privacy.rules.erasures import sweep_job
+from vivavoce_orchestrator.features.privacy.rules.retention import cleanup_job, cutoffs
+from vivavoce_orchestrator.features.reports.actions import delete_expired_reports
+from vivavoce_orchestrator.infra.records import derived_id
 
 INTERVAL_SECONDS = 10
 """The longest that an erasure waits if a crash came between its intention and its job."""

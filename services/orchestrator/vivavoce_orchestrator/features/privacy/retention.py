@@ -4,19 +4,19 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions.advance import advance, touched
-from vivavoce_orchestrator.actions.erase import erase_expired
-from vivavoce_orchestrator.actions.media import delete_media
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.cleanup import (
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.advance import advance, touched
+from vivavoce_orchestrator.core.interviews.media import delete_media
+from vivavoce_orchestrator.core.jobs.rules.job import Job
+from vivavoce_orchestrator.features.privacy.erase import erase_expired
+from vivavoce_orchestrator.features.privacy.rules.retention import (
     Cutoffs,
     cutoffs,
     discard_media,
     has_ended_by,
     held_media,
 )
-from vivavoce_orchestrator.domain.jobs import Job
+from vivavoce_orchestrator.infra import clock
 
 
 async def clean_up(ctx: Context, job: Job) -> dict[str, int]:

@@ -7,9 +7,10 @@ from fastapi import Path, Response
 from vivavoce_common.contracts.fields import Name
 from vivavoce_common.contracts.interviews import Page
 from vivavoce_common.contracts.privacy import Receipt
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import erase
-from vivavoce_orchestrator.api.parameters import (
+from vivavoce_orchestrator.features.privacy import erase
+from vivavoce_orchestrator.features.privacy.rules.erasures import Erasure
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.web.parameters import (
     DEFAULT_PAGE,
     Ctx,
     Cursor,
@@ -17,8 +18,7 @@ from vivavoce_orchestrator.api.parameters import (
     Limit,
     Viewer,
 )
-from vivavoce_orchestrator.api.routing import api_router
-from vivavoce_orchestrator.domain.erasures import Erasure
+from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Privacy")
 

@@ -3,13 +3,13 @@
 from datetime import datetime
 
 from vivavoce_common.contracts.prompts import PromptRequest
-from vivavoce_orchestrator.actions.jobs import submit_jobs
-from vivavoce_orchestrator.actions.read import find_interview
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import idempotency
-from vivavoce_orchestrator.domain.jobs import Job, Line, new_job
-from vivavoce_orchestrator.domain.refusals import ConflictError
-from vivavoce_orchestrator.domain.tenants import Tenant
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.read import find_interview
+from vivavoce_orchestrator.core.jobs.actions import submit_jobs
+from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, new_job
+from vivavoce_orchestrator.core.tenants.rules.tenants import Tenant
+from vivavoce_orchestrator.infra import idempotency
+from vivavoce_orchestrator.infra.refusals import ConflictError
 
 PROMPT = "prompt"
 

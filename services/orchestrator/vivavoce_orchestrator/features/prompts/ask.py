@@ -3,11 +3,12 @@
 from vivavoce_common.contracts.errors import JobError
 from vivavoce_common.contracts.prompts import Digest, PromptRequest, PromptResult
 from vivavoce_common.contracts.speech import SpeechResult
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import digest, exact_json
-from vivavoce_orchestrator.domain.jobs import Job
-from vivavoce_orchestrator.domain.queues import Queue
-from vivavoce_orchestrator.language_model import CUT_OFF, complete
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.jobs.rules.job import Job
+from vivavoce_orchestrator.core.jobs.rules.queues import Queue
+from vivavoce_orchestrator.features.prompts import rules as digest
+from vivavoce_orchestrator.features.prompts.language_model import CUT_OFF, complete
+from vivavoce_orchestrator.infra import exact_json
 
 QUEUE = Queue(concurrency=2, timeout_seconds=600)
 

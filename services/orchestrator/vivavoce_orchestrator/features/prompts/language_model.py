@@ -8,10 +8,10 @@ from pydantic import BaseModel, Field, ValidationError
 from vivavoce_common.contracts.base import JsonObject
 from vivavoce_common.contracts.errors import JobError
 from vivavoce_common.contracts.prompts import PromptResult, Usage
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.domain.jobs import RetryLaterError
-from vivavoce_orchestrator.outbound import CONNECT_SECONDS, is_temporary, retry_after
-from vivavoce_orchestrator.settings.prompts import PromptSettings
+from vivavoce_orchestrator.core.jobs.rules.job import RetryLaterError
+from vivavoce_orchestrator.features.prompts.settings import PromptSettings
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.outbound import CONNECT_SECONDS, is_temporary, retry_after
 
 CUT_OFF = "length"
 """The `finish_reason` of a reply that ran out of tokens."""

@@ -2,11 +2,11 @@
 
 from vivavoce_common.contracts.jobs import JobResource
 from vivavoce_common.contracts.prompts import PromptRequest
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import prompts
-from vivavoce_orchestrator.actions.read import show_job
-from vivavoce_orchestrator.api.parameters import Ctx, IdempotencyKey, Integrator
-from vivavoce_orchestrator.api.routing import api_router
+from vivavoce_orchestrator.core.interviews.read import show_job
+from vivavoce_orchestrator.features.prompts import actions as prompts
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.web.parameters import Ctx, IdempotencyKey, Integrator
+from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Follow-up jobs")
 

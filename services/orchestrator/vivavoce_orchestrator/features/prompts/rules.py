@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from vivavoce_common.contracts.prompts import Digest
 from vivavoce_common.contracts.speech import TextSpan, Word
-from vivavoce_orchestrator.domain.folding import terms
+from vivavoce_orchestrator.infra.text_folding import terms
 
 INSTRUCTIONS = (
     "The user gives you the transcript of one answer in a job interview. Summarise what the"

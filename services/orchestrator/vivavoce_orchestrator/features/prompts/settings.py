@@ -3,7 +3,7 @@
 from pydantic import SecretStr
 
 from vivavoce_common.settings import Settings
-from vivavoce_orchestrator.settings.core import BaseUrl
+from vivavoce_orchestrator.core.settings import BaseUrl
 
 
 class PromptSettings(Settings):

@@ -5,16 +5,16 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from vivavoce_common.contracts.reports import ReportOptions, ReportRequest, ReportResource
-from vivavoce_orchestrator.actions.jobs import submit_jobs
-from vivavoce_orchestrator.actions.read import show_job
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import idempotency
-from vivavoce_orchestrator.domain.emails import EMAIL
-from vivavoce_orchestrator.domain.jobs import Job
-from vivavoce_orchestrator.domain.media import media_key
-from vivavoce_orchestrator.domain.refusals import NotFoundError
-from vivavoce_orchestrator.domain.reports import REPORT, Order, Report, report_job
-from vivavoce_orchestrator.domain.tenants import Caller
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.read import show_job
+from vivavoce_orchestrator.core.interviews.rules.media import media_key
+from vivavoce_orchestrator.core.jobs.actions import submit_jobs
+from vivavoce_orchestrator.core.jobs.rules.job import Job
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
+from vivavoce_orchestrator.features.email.rules import EMAIL
+from vivavoce_orchestrator.features.reports.rules import REPORT, Order, Report, report_job
+from vivavoce_orchestrator.infra import idempotency
+from vivavoce_orchestrator.infra.refusals import NotFoundError
 
 LINK_LIFETIME = timedelta(hours=1)
 """Of a link from the API, whose caller can always ask for another."""

@@ -4,11 +4,11 @@ from fastapi import Response
 from fastapi.responses import StreamingResponse
 
 from vivavoce_common.contracts.reports import ReportRequest, ReportResource
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import reports
-from vivavoce_orchestrator.actions.read import find_job
-from vivavoce_orchestrator.api.parameters import Ctx, IdempotencyKey, Integrator, Viewer
-from vivavoce_orchestrator.api.routing import api_router
+from vivavoce_orchestrator.core.interviews.read import find_job
+from vivavoce_orchestrator.features.reports import actions as reports
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.web.parameters import Ctx, IdempotencyKey, Integrator, Viewer
+from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Follow-up jobs", "")
 

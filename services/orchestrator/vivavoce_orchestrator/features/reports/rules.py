@@ -5,10 +5,10 @@ from typing import Any
 
 from vivavoce_common.contracts.interviews import Summary
 from vivavoce_common.contracts.reports import ReportFormat, ReportOptions, ReportType
-from vivavoce_orchestrator.domain.interviews import Interview
-from vivavoce_orchestrator.domain.jobs import Job, Line, new_job
-from vivavoce_orchestrator.domain.media import media_key
-from vivavoce_orchestrator.domain.records import Record, Value
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.interviews.rules.media import media_key
+from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, new_job
+from vivavoce_orchestrator.infra.records import Record, Value
 
 REPORT = "report"
 LIFETIME = timedelta(days=7)

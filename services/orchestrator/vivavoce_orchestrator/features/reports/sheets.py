@@ -9,8 +9,8 @@ from itertools import count
 from pathlib import Path
 
 from vivavoce_common.contracts.reports import ReportFormat
-from vivavoce_orchestrator.domain import exact_json
-from vivavoce_orchestrator.domain.reports import Cell, Row
+from vivavoce_orchestrator.features.reports.rules import Cell, Row
+from vivavoce_orchestrator.infra import exact_json
 
 WriteRow = Callable[[Row], None]
 

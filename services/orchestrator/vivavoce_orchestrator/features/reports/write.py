@@ -7,15 +7,13 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from vivavoce_common.contracts.errors import JobError
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions.jobs import enqueue
-from vivavoce_orchestrator.actions.reports import delete_report
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.emails import Email, email_jobs
-from vivavoce_orchestrator.domain.jobs import Job
-from vivavoce_orchestrator.domain.queues import Queue
-from vivavoce_orchestrator.domain.records import derived_id
-from vivavoce_orchestrator.domain.reports import (
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.jobs.actions import enqueue
+from vivavoce_orchestrator.core.jobs.rules.job import Job
+from vivavoce_orchestrator.core.jobs.rules.queues import Queue
+from vivavoce_orchestrator.features.email.rules import Email, email_jobs
+from vivavoce_orchestrator.features.reports.actions import delete_report
+from vivavoce_orchestrator.features.reports.rules import (
     COLUMNS,
     LIFETIME,
     Order,
@@ -23,8 +21,10 @@ from vivavoce_orchestrator.domain.reports import (
     Row,
     interview_row,
 )
-from vivavoce_orchestrator.sheets import open_sheet
-from vivavoce_orchestrator.store.objects import file_chunks
+from vivavoce_orchestrator.features.reports.sheets import open_sheet
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.media_store import file_chunks
+from vivavoce_orchestrator.infra.records import derived_id
 
 QUEUE = Queue(concurrency=5, timeout_seconds=300)
 

@@ -4,13 +4,13 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from vivavoce_common.contracts.privacy import Link
-from vivavoce_orchestrator.actions.audit import audit, audit_as
-from vivavoce_orchestrator.actions.read import find_interview
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.cleanup import held_media
-from vivavoce_orchestrator.domain.interviews import Interview
-from vivavoce_orchestrator.domain.refusals import GoneError, NotFoundError
-from vivavoce_orchestrator.domain.tenants import Caller
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.read import find_interview
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.tenants.audit import audit, audit_as
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
+from vivavoce_orchestrator.features.privacy.rules.retention import held_media
+from vivavoce_orchestrator.infra.refusals import GoneError, NotFoundError
 
 _PURPOSE = "review"
 _RECORDING_PURPOSE = "review-recording"

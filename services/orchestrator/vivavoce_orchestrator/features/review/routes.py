@@ -10,16 +10,16 @@ from fastapi.responses import HTMLResponse
 from vivavoce_common.contracts.privacy import Link, LinkRequest
 from vivavoce_common.review import CONTENT_SECURITY_POLICY, render_review
 from vivavoce_common.review.wording import LANGUAGES
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import links
-from vivavoce_orchestrator.actions.read import show_interview
-from vivavoce_orchestrator.api.dead_link import dead_link_page
-from vivavoce_orchestrator.api.parameters import Ctx, Viewer
-from vivavoce_orchestrator.api.routing import api_router
-from vivavoce_orchestrator.api.transfers import serve_media
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.refusals import RefusalError, UnavailableError
-from vivavoce_orchestrator.store.database import StoreError
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.read import show_interview
+from vivavoce_orchestrator.features.review import actions as links
+from vivavoce_orchestrator.features.review.dead_link import dead_link_page
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.database import StoreError
+from vivavoce_orchestrator.infra.refusals import RefusalError, UnavailableError
+from vivavoce_orchestrator.web.parameters import Ctx, Viewer
+from vivavoce_orchestrator.web.routing import api_router
+from vivavoce_orchestrator.web.transfers import serve_media
 
 router = api_router("Review", prefix="")
 

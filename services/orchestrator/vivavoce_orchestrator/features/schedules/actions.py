@@ -3,14 +3,15 @@
 from datetime import datetime
 
 from vivavoce_common.contracts.reports import ScheduleRequest
-from vivavoce_orchestrator.actions.access import count_submission
-from vivavoce_orchestrator.actions.audit import audit
-from vivavoce_orchestrator.actions.reports import check_deliverable
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import idempotency, schedules
-from vivavoce_orchestrator.domain.refusals import NotFoundError
-from vivavoce_orchestrator.domain.schedules import Schedule
-from vivavoce_orchestrator.domain.tenants import Caller
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.tenants.access import count_submission
+from vivavoce_orchestrator.core.tenants.audit import audit
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
+from vivavoce_orchestrator.features.reports.actions import check_deliverable
+from vivavoce_orchestrator.features.schedules import rules as schedules
+from vivavoce_orchestrator.features.schedules.rules import Schedule
+from vivavoce_orchestrator.infra import idempotency
+from vivavoce_orchestrator.infra.refusals import NotFoundError
 
 
 async def create_schedule(

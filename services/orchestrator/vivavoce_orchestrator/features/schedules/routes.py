@@ -2,9 +2,9 @@
 
 from vivavoce_common.contracts.interviews import Page
 from vivavoce_common.contracts.reports import ScheduleRequest, ScheduleResource
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import schedules
-from vivavoce_orchestrator.api.parameters import (
+from vivavoce_orchestrator.features.schedules import actions as schedules
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.web.parameters import (
     DEFAULT_PAGE,
     Ctx,
     Cursor,
@@ -13,7 +13,7 @@ from vivavoce_orchestrator.api.parameters import (
     Limit,
     Viewer,
 )
-from vivavoce_orchestrator.api.routing import api_router
+from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Follow-up jobs", "/api/v1/schedules")
 

@@ -6,12 +6,12 @@ from zoneinfo import ZoneInfo
 from cronsim import CronSim, CronSimError
 
 from vivavoce_common.contracts.reports import ReportOptions, ScheduleRequest, ScheduleResource
-from vivavoce_orchestrator.domain.cleanup import cleanup_job
-from vivavoce_orchestrator.domain.jobs import Job
-from vivavoce_orchestrator.domain.records import Record, derived_id
-from vivavoce_orchestrator.domain.refusals import InvalidError
-from vivavoce_orchestrator.domain.reports import report_job
-from vivavoce_orchestrator.domain.tenants import Caller
+from vivavoce_orchestrator.core.jobs.rules.job import Job
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
+from vivavoce_orchestrator.features.privacy.rules.retention import cleanup_job
+from vivavoce_orchestrator.features.reports.rules import report_job
+from vivavoce_orchestrator.infra.records import Record, derived_id
+from vivavoce_orchestrator.infra.refusals import InvalidError
 
 _FIELDS = 5
 _LONGEST_CLOCK_CHANGE = timedelta(hours=3)

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from vivavoce_orchestrator.actions.jobs import enqueue
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.schedules import tick
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.jobs.actions import enqueue
+from vivavoce_orchestrator.features.schedules.rules import tick
 
 INTERVAL_SECONDS = 5
 BATCH = 200

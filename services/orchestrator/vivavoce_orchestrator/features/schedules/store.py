@@ -4,8 +4,8 @@ from datetime import datetime
 
 from pymongo import IndexModel
 
-from vivavoce_orchestrator.domain.schedules import Schedule
-from vivavoce_orchestrator.store.records import NEWEST_FIRST, Records, Slice
+from vivavoce_orchestrator.features.schedules.rules import Schedule
+from vivavoce_orchestrator.infra.tables import NEWEST_FIRST, Records, Slice
 
 
 class Schedules(Records[Schedule]):

@@ -11,10 +11,10 @@ import structlog
 
 from vivavoce_common.contracts.search import SearchHit
 from vivavoce_common.contracts.speech import SpeechResult
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.interviews import Interview
-from vivavoce_orchestrator.domain.search import moments, query_terms
-from vivavoce_orchestrator.store.search_server import SearchServerError
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.features.search.rules import moments, query_terms
+from vivavoce_orchestrator.features.search.server import SearchServerError
 
 log = structlog.get_logger()
 

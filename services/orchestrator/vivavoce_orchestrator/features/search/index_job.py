@@ -1,19 +1,18 @@
 """Write a batch of interviews to the search server, or rebuild its whole index."""
 
 from vivavoce_common.contracts.errors import JobError
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions.indexing import (
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.jobs.actions import enqueue
+from vivavoce_orchestrator.core.jobs.rules.job import Job
+from vivavoce_orchestrator.core.jobs.rules.queues import Queue
+from vivavoce_orchestrator.features.search.indexing import (
     BATCH,
     entries_for,
     index_job,
     search_server,
     sync,
 )
-from vivavoce_orchestrator.actions.jobs import enqueue
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import exact_json
-from vivavoce_orchestrator.domain.jobs import Job
-from vivavoce_orchestrator.domain.queues import Queue
+from vivavoce_orchestrator.infra import clock, exact_json
 
 QUEUE = Queue(
     concurrency=5, attempts=1_000_000, backoff_seconds=[2, 4, 8, 16, 30], timeout_seconds=6 * 3600

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from datetime import datetime
 
-from vivavoce_orchestrator.actions.indexing import BATCH, index_in_mongodb, index_job
-from vivavoce_orchestrator.actions.jobs import enqueue
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.interviews import Interview
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.jobs.actions import enqueue
+from vivavoce_orchestrator.features.search.indexing import BATCH, index_in_mongodb, index_job
 
 INTERVAL_SECONDS = 0.5
 """With the server's refresh, this makes most of the index's lag."""

@@ -5,22 +5,22 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from vivavoce_common.contracts.errors import JobError
-from vivavoce_orchestrator.actions.audit import audit
-from vivavoce_orchestrator.actions.jobs import submit_jobs
-from vivavoce_orchestrator.actions.search import speech_of
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import idempotency
-from vivavoce_orchestrator.domain.interviews import Interview
-from vivavoce_orchestrator.domain.jobs import Job, Line, new_job
-from vivavoce_orchestrator.domain.records import derived_id
-from vivavoce_orchestrator.domain.search import Transcript, index_terms
-from vivavoce_orchestrator.domain.tenants import Caller
-from vivavoce_orchestrator.store.search_server import (
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.jobs.actions import submit_jobs
+from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, new_job
+from vivavoce_orchestrator.core.tenants.audit import audit
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
+from vivavoce_orchestrator.features.search.actions import speech_of
+from vivavoce_orchestrator.features.search.rules import Transcript, index_terms
+from vivavoce_orchestrator.features.search.server import (
     Entry,
     NoIndexError,
     SearchServer,
     SearchServerError,
 )
+from vivavoce_orchestrator.infra import idempotency
+from vivavoce_orchestrator.infra.records import derived_id
 
 INDEX = "index"
 BATCH = 100

@@ -6,12 +6,12 @@ from fastapi import Query
 
 from vivavoce_common.contracts.jobs import JobResource
 from vivavoce_common.contracts.search import SearchResults
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions.indexing import request_rebuild
-from vivavoce_orchestrator.actions.read import show_job
-from vivavoce_orchestrator.actions.search import search
-from vivavoce_orchestrator.api.parameters import DEFAULT_PAGE, Admin, Ctx, IdempotencyKey, Viewer
-from vivavoce_orchestrator.api.routing import api_router
+from vivavoce_orchestrator.core.interviews.read import show_job
+from vivavoce_orchestrator.features.search.actions import search
+from vivavoce_orchestrator.features.search.indexing import request_rebuild
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.web.parameters import DEFAULT_PAGE, Admin, Ctx, IdempotencyKey, Viewer
+from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Search", "/api/v1/search")
 

@@ -5,9 +5,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from vivavoce_common.contracts.speech import Word
-from vivavoce_orchestrator.domain.folding import terms
-from vivavoce_orchestrator.domain.records import Record
-from vivavoce_orchestrator.domain.refusals import InvalidError
+from vivavoce_orchestrator.infra.records import Record
+from vivavoce_orchestrator.infra.refusals import InvalidError
+from vivavoce_orchestrator.infra.text_folding import terms
 
 MIN_STEM_LETTERS = 4
 """A term this long also finds the words that start with it, since Turkish piles on suffixes."""

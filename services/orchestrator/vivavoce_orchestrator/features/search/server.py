@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import httpx
 
-from vivavoce_orchestrator.domain.search import is_stem
-from vivavoce_orchestrator.store.database import Document
+from vivavoce_orchestrator.features.search.rules import is_stem
+from vivavoce_orchestrator.infra.database import Document
 
 TIMEOUT = httpx.Timeout(30, connect=3)
 PAGE_INTERVIEWS = 500

@@ -6,11 +6,11 @@ from typing import ClassVar
 from bson import Regex
 from pymongo import DESCENDING, DeleteMany, IndexModel
 
-from vivavoce_orchestrator.domain.interviews import Interview
-from vivavoce_orchestrator.domain.search import Transcript, is_stem
-from vivavoce_orchestrator.store.database import Document
-from vivavoce_orchestrator.store.marks import MarkedRecords
-from vivavoce_orchestrator.store.records import Records
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.features.search.rules import Transcript, is_stem
+from vivavoce_orchestrator.infra.database import Document
+from vivavoce_orchestrator.infra.marked_tables import MarkedRecords
+from vivavoce_orchestrator.infra.tables import Records
 
 
 class Transcripts(Records[Transcript]):

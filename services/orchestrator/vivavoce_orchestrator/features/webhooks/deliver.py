@@ -10,16 +10,21 @@ import httpx
 from standardwebhooks.webhooks import Webhook
 
 from vivavoce_common.contracts.errors import Error, JobError
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import attempts
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import lifecycle
-from vivavoce_orchestrator.domain.deliveries import Delivered, Delivery, quotable, status_code
-from vivavoce_orchestrator.domain.endpoints import mark_gone
-from vivavoce_orchestrator.domain.events import Event
-from vivavoce_orchestrator.domain.jobs import Job, RetryLaterError
-from vivavoce_orchestrator.domain.queues import Queue, Rate
-from vivavoce_orchestrator.outbound import retry_after
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.rules.events import Event
+from vivavoce_orchestrator.core.jobs import attempts
+from vivavoce_orchestrator.core.jobs.rules import lifecycle
+from vivavoce_orchestrator.core.jobs.rules.job import Job, RetryLaterError
+from vivavoce_orchestrator.core.jobs.rules.queues import Queue, Rate
+from vivavoce_orchestrator.features.webhooks.rules.deliveries import (
+    Delivered,
+    Delivery,
+    quotable,
+    status_code,
+)
+from vivavoce_orchestrator.features.webhooks.rules.endpoints import mark_gone
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.outbound import retry_after
 
 _MINUTE, _HOUR = 60, 3600
 BACKOFF_SECONDS: list[float] = [

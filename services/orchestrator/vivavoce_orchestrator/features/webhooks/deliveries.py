@@ -6,19 +6,24 @@ from datetime import datetime
 from vivavoce_common.contracts.interviews import JobStatus, Page
 from vivavoce_common.contracts.webhooks import DeliveryResource
 from vivavoce_common.telemetry.tracing import current_traceparent
-from vivavoce_orchestrator.actions.announce import announce
-from vivavoce_orchestrator.actions.audit import audit
-from vivavoce_orchestrator.actions.endpoints import find_endpoint
-from vivavoce_orchestrator.actions.jobs import enqueue
-from vivavoce_orchestrator.actions.read import find_job
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import deliveries, idempotency
-from vivavoce_orchestrator.domain.deliveries import WEBHOOK, Delivery, delivery_resource
-from vivavoce_orchestrator.domain.events import Event
-from vivavoce_orchestrator.domain.jobs import Job, State
-from vivavoce_orchestrator.domain.records import new_id
-from vivavoce_orchestrator.domain.refusals import ConflictError, GoneError, NotFoundError
-from vivavoce_orchestrator.domain.tenants import Caller
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.announce import announce
+from vivavoce_orchestrator.core.interviews.read import find_job
+from vivavoce_orchestrator.core.interviews.rules.events import Event
+from vivavoce_orchestrator.core.jobs.actions import enqueue
+from vivavoce_orchestrator.core.jobs.rules.job import Job, State
+from vivavoce_orchestrator.core.tenants.audit import audit
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
+from vivavoce_orchestrator.features.webhooks.endpoints import find_endpoint
+from vivavoce_orchestrator.features.webhooks.rules import deliveries
+from vivavoce_orchestrator.features.webhooks.rules.deliveries import (
+    WEBHOOK,
+    Delivery,
+    delivery_resource,
+)
+from vivavoce_orchestrator.infra import idempotency
+from vivavoce_orchestrator.infra.records import new_id
+from vivavoce_orchestrator.infra.refusals import ConflictError, GoneError, NotFoundError
 
 
 async def deliveries_for(ctx: Context, events: Sequence[Event]) -> list[Job]:

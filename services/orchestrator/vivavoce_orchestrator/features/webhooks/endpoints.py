@@ -9,14 +9,14 @@ from vivavoce_common.contracts.webhooks import (
     EndpointRequest,
     SecretResource,
 )
-from vivavoce_orchestrator.actions.addresses import check_address
-from vivavoce_orchestrator.actions.audit import audit
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import idempotency
-from vivavoce_orchestrator.domain.endpoints import MAX_ENDPOINTS, Endpoint, amend
-from vivavoce_orchestrator.domain.keyrings import Keyring, first_keyring
-from vivavoce_orchestrator.domain.refusals import ConflictError, NotFoundError
-from vivavoce_orchestrator.domain.tenants import Caller
+from vivavoce_orchestrator.core.addresses import check_address
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.tenants.audit import audit
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
+from vivavoce_orchestrator.features.webhooks.rules.endpoints import MAX_ENDPOINTS, Endpoint, amend
+from vivavoce_orchestrator.features.webhooks.rules.keyrings import Keyring, first_keyring
+from vivavoce_orchestrator.infra import idempotency
+from vivavoce_orchestrator.infra.refusals import ConflictError, NotFoundError
 
 
 async def find_endpoint(ctx: Context, tenant_id: str | None, endpoint_id: str) -> Endpoint:

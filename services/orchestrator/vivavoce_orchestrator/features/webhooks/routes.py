@@ -15,9 +15,10 @@ from vivavoce_common.contracts.webhooks import (
     RotationRequest,
     SecretResource,
 )
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import endpoints, webhooks
-from vivavoce_orchestrator.api.parameters import (
+from vivavoce_orchestrator.features.webhooks import deliveries as webhooks
+from vivavoce_orchestrator.features.webhooks import endpoints
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.web.parameters import (
     DEFAULT_PAGE,
     Ctx,
     Cursor,
@@ -26,7 +27,7 @@ from vivavoce_orchestrator.api.parameters import (
     Limit,
     Viewer,
 )
-from vivavoce_orchestrator.api.routing import api_router
+from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Webhooks", "/api/v1/webhooks")
 

@@ -10,12 +10,12 @@ from vivavoce_common.contracts.submissions import (
     AnalysisStarted,
     AnalysisStatus,
 )
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import read
-from vivavoce_orchestrator.actions.submit import submit
-from vivavoce_orchestrator.api.parameters import Ctx, IdempotencyKey, Integrator, Viewer, Wait
-from vivavoce_orchestrator.api.routing import api_router
-from vivavoce_orchestrator.domain.refusals import NotFoundError
+from vivavoce_orchestrator.core.interviews import read
+from vivavoce_orchestrator.core.interviews.submit import submit
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.refusals import NotFoundError
+from vivavoce_orchestrator.web.parameters import Ctx, IdempotencyKey, Integrator, Viewer, Wait
+from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("One video", "/analysis")
 

@@ -10,10 +10,14 @@ from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 
 from vivavoce_common.contracts.interviews import Page
 from vivavoce_common.contracts.jobs import EventResource
-from vivavoce_orchestrator.actions import progress
-from vivavoce_orchestrator.actions.feed import read_feed
-from vivavoce_orchestrator.actions.read import find_interview
-from vivavoce_orchestrator.api.parameters import (
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews import progress
+from vivavoce_orchestrator.core.interviews.feed import read_feed
+from vivavoce_orchestrator.core.interviews.read import find_interview
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.infra.database import StoreError
+from vivavoce_orchestrator.infra.refusals import NotFoundError
+from vivavoce_orchestrator.web.parameters import (
     DEFAULT_PAGE,
     MAX_WAIT_SECONDS,
     Ctx,
@@ -21,11 +25,7 @@ from vivavoce_orchestrator.api.parameters import (
     Limit,
     Viewer,
 )
-from vivavoce_orchestrator.api.routing import api_router
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.interviews import Interview
-from vivavoce_orchestrator.domain.refusals import NotFoundError
-from vivavoce_orchestrator.store.database import StoreError
+from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Events")
 

@@ -9,10 +9,12 @@ from vivavoce_common.contracts.fields import PathName, Time
 from vivavoce_common.contracts.interviews import InterviewResource, InterviewStatus, Page
 from vivavoce_common.contracts.speech import SpeechResult
 from vivavoce_common.contracts.submissions import AnswerRequest, InterviewRequest
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import read, steer
-from vivavoce_orchestrator.actions.submit import submit
-from vivavoce_orchestrator.api.parameters import (
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews import change_interview, read
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.interviews.submit import submit
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.web.parameters import (
     DEFAULT_PAGE,
     Ctx,
     Cursor,
@@ -22,9 +24,7 @@ from vivavoce_orchestrator.api.parameters import (
     Viewer,
     Wait,
 )
-from vivavoce_orchestrator.api.routing import Exact, api_router
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain.interviews import Interview
+from vivavoce_orchestrator.web.routing import Exact, api_router
 
 router = api_router("Interviews", "/api/v1/interviews")
 
@@ -85,26 +85,34 @@ async def put_video(
 ) -> Response:
     """Add an answer to an open interview, or replace one with a retake."""
     now = clock.now()
-    interview = await steer.put_video(ctx, caller.tenant, interview_id, video_id, answer, key, now)
+    interview = await change_interview.put_video(
+        ctx, caller.tenant, interview_id, video_id, answer, key, now
+    )
     return await _shown(ctx, interview, 202)
 
 
 @router.post("/{interview_id}/close", response_model=InterviewResource)
 async def close_interview(ctx: Ctx, caller: Integrator, interview_id: str) -> Response:
     """Say that no more answers follow."""
-    return await _shown(ctx, await steer.close(ctx, caller.tenant.id, interview_id, clock.now()))
+    return await _shown(
+        ctx, await change_interview.close(ctx, caller.tenant.id, interview_id, clock.now())
+    )
 
 
 @router.post("/{interview_id}/cancel", response_model=InterviewResource)
 async def cancel_interview(ctx: Ctx, caller: Integrator, interview_id: str) -> Response:
     """Stop it for good. An interview that has ended stays as it is."""
-    return await _shown(ctx, await steer.cancel(ctx, caller.tenant.id, interview_id, clock.now()))
+    return await _shown(
+        ctx, await change_interview.cancel(ctx, caller.tenant.id, interview_id, clock.now())
+    )
 
 
 @router.post("/{interview_id}/retry", response_model=InterviewResource)
 async def retry_interview(ctx: Ctx, caller: Integrator, interview_id: str) -> Response:
     """Run only its failed steps again."""
-    return await _shown(ctx, await steer.retry(ctx, caller.tenant.id, interview_id, clock.now()))
+    return await _shown(
+        ctx, await change_interview.retry(ctx, caller.tenant.id, interview_id, clock.now())
+    )
 
 
 @router.get(

@@ -3,11 +3,11 @@
 from fastapi import Request
 
 from vivavoce_common.contracts.submissions import Uploaded
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions.media import upload
-from vivavoce_orchestrator.api.parameters import Ctx, IdempotencyKey, Integrator
-from vivavoce_orchestrator.api.routing import api_router, check_length
-from vivavoce_orchestrator.api.transfers import uploaded_file
+from vivavoce_orchestrator.core.interviews.media import upload
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.web.parameters import Ctx, IdempotencyKey, Integrator
+from vivavoce_orchestrator.web.routing import api_router, check_length
+from vivavoce_orchestrator.web.transfers import uploaded_file
 
 router = api_router("Interviews")
 

@@ -5,14 +5,14 @@ from datetime import datetime, timedelta
 
 from vivavoce_common.contracts.interviews import Consent
 from vivavoce_common.contracts.submissions import MAX_VIDEOS, AnswerRequest, InterviewRequest
-from vivavoce_orchestrator.domain import exact_json
-from vivavoce_orchestrator.domain.interviews import Interview, Video, end
-from vivavoce_orchestrator.domain.jobs import GIVEN_UP, Job
-from vivavoce_orchestrator.domain.media import UPLOAD_LIFETIME, Media
-from vivavoce_orchestrator.domain.queues import Catalog
-from vivavoce_orchestrator.domain.records import derived_id
-from vivavoce_orchestrator.domain.refusals import ConflictError, InvalidError
-from vivavoce_orchestrator.domain.tenants import Tenant, check_policy
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video, end
+from vivavoce_orchestrator.core.interviews.rules.media import UPLOAD_LIFETIME, Media
+from vivavoce_orchestrator.core.jobs.rules.job import GIVEN_UP, Job
+from vivavoce_orchestrator.core.jobs.rules.queues import Catalog
+from vivavoce_orchestrator.core.tenants.rules.tenants import Tenant, check_policy
+from vivavoce_orchestrator.infra import exact_json
+from vivavoce_orchestrator.infra.records import derived_id
+from vivavoce_orchestrator.infra.refusals import ConflictError, InvalidError
 
 DEFAULT_OPEN_PERIOD = timedelta(days=7)
 

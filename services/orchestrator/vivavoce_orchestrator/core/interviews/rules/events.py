@@ -4,8 +4,8 @@ from datetime import datetime
 
 from vivavoce_common.contracts.base import JsonObject
 from vivavoce_common.contracts.jobs import EventResource, EventType
-from vivavoce_orchestrator.domain.jobs import Job, State
-from vivavoce_orchestrator.domain.records import Record, derived_id
+from vivavoce_orchestrator.core.jobs.rules.job import Job, State
+from vivavoce_orchestrator.infra.records import Record, derived_id
 
 
 class Event(Record):

@@ -10,10 +10,10 @@ from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.fields import DETECT
 from vivavoce_common.contracts.interviews import Consent, InterviewStatus, Priority, Summary
 from vivavoce_common.contracts.jobs import EventType
-from vivavoce_orchestrator.domain.events import Event
-from vivavoce_orchestrator.domain.queues import Analysis
-from vivavoce_orchestrator.domain.records import Record, Value, derived_id
-from vivavoce_orchestrator.domain.summary import Measures, summarize
+from vivavoce_orchestrator.core.interviews.rules.events import Event
+from vivavoce_orchestrator.core.interviews.rules.summary import Measures, summarize
+from vivavoce_orchestrator.core.jobs.rules.queues import Analysis
+from vivavoce_orchestrator.infra.records import Record, Value, derived_id
 
 _step_id = lru_cache(maxsize=8192)(derived_id)  # Each plan and each reply asks for every one.
 

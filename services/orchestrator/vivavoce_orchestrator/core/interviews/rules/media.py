@@ -4,7 +4,7 @@ import re
 from datetime import datetime, timedelta
 
 from vivavoce_common.contracts.errors import Error
-from vivavoce_orchestrator.domain.records import Record
+from vivavoce_orchestrator.infra.records import Record
 
 SNIFF_BYTES = 512
 UPLOAD_LIFETIME = timedelta(hours=24)

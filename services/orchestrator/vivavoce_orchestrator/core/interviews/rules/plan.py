@@ -10,11 +10,12 @@ from datetime import datetime, timedelta
 
 from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.interviews import InterviewStatus
-from vivavoce_orchestrator.domain import exact_json, lifecycle
-from vivavoce_orchestrator.domain.interviews import Interview, Video, end, end_video
-from vivavoce_orchestrator.domain.jobs import GIVEN_UP, HEAD_START, Job, Line, State, Step
-from vivavoce_orchestrator.domain.queues import FETCH, Analysis
-from vivavoce_orchestrator.domain.summary import merge
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video, end, end_video
+from vivavoce_orchestrator.core.interviews.rules.summary import merge
+from vivavoce_orchestrator.core.jobs.rules import lifecycle
+from vivavoce_orchestrator.core.jobs.rules.job import GIVEN_UP, HEAD_START, Job, Line, State, Step
+from vivavoce_orchestrator.core.jobs.rules.queues import FETCH, Analysis
+from vivavoce_orchestrator.infra import exact_json
 
 _NEEDS_FAILED = "needs_failed"
 

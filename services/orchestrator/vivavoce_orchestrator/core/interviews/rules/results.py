@@ -3,8 +3,8 @@
 from pydantic import ValidationError
 from pydantic_core import from_json
 
-from vivavoce_orchestrator.domain.refusals import InvalidError
-from vivavoce_orchestrator.domain.summary import Measures, measure
+from vivavoce_orchestrator.core.interviews.rules.summary import Measures, measure
+from vivavoce_orchestrator.infra.refusals import InvalidError
 
 
 def read_result(analysis: str, body: bytes) -> tuple[str, Measures | None]:

@@ -8,7 +8,7 @@ from vivavoce_common.contracts.interviews import Summary
 from vivavoce_common.contracts.results import RATIO, SECONDS, Flag
 from vivavoce_common.contracts.speech import WORDS_PER_MINUTE, SpeechResult
 from vivavoce_common.contracts.tolerance import CHECKED, Open, Range
-from vivavoce_orchestrator.domain.records import Value
+from vivavoce_orchestrator.infra.records import Value
 
 
 class Measures(Value):

@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterable
 from pymongo import DESCENDING, IndexModel
 from pymongo.errors import BulkWriteError
 
-from vivavoce_orchestrator.domain.events import Event
-from vivavoce_orchestrator.store.records import Records, duplicates
+from vivavoce_orchestrator.core.interviews.rules.events import Event
+from vivavoce_orchestrator.infra.tables import Records, duplicates
 
 
 class Events(Records[Event]):

@@ -6,10 +6,10 @@ from typing import ClassVar
 
 from pymongo import IndexModel, ReplaceOne, UpdateOne
 
-from vivavoce_orchestrator.domain.interviews import Interview
-from vivavoce_orchestrator.store.database import Document
-from vivavoce_orchestrator.store.marks import MARKED_INDEX, MarkedRecords
-from vivavoce_orchestrator.store.records import NEWEST_FIRST, Change, Slice
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.infra.database import Document
+from vivavoce_orchestrator.infra.marked_tables import MARKED_INDEX, MarkedRecords
+from vivavoce_orchestrator.infra.tables import NEWEST_FIRST, Change, Slice
 
 
 class Interviews(MarkedRecords[Interview]):

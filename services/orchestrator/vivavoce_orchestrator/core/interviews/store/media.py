@@ -2,8 +2,8 @@
 
 from pymongo import IndexModel
 
-from vivavoce_orchestrator.domain.media import Media
-from vivavoce_orchestrator.store.records import Records
+from vivavoce_orchestrator.core.interviews.rules.media import Media
+from vivavoce_orchestrator.infra.tables import Records
 
 
 class MediaRecords(Records[Media]):

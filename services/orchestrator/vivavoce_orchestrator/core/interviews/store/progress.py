@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from vivavoce_orchestrator.store.batching import Batcher
-from vivavoce_orchestrator.store.database import Database, aggregate
-from vivavoce_orchestrator.store.jobs import Jobs
-from vivavoce_orchestrator.store.records import Table
+from vivavoce_orchestrator.core.jobs.store.jobs import Jobs
+from vivavoce_orchestrator.infra.batching import Batcher
+from vivavoce_orchestrator.infra.database import Database, aggregate
+from vivavoce_orchestrator.infra.tables import Table
 
 
 class Progress(Table):

@@ -6,11 +6,11 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import lifecycle, turns
-from vivavoce_orchestrator.domain.jobs import Job, Line, State
-from vivavoce_orchestrator.domain.outlook import Outlook, Pause, is_paused
-from vivavoce_orchestrator.domain.turns import Hold, Limits
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.jobs.rules import fair_dispatch, lifecycle
+from vivavoce_orchestrator.core.jobs.rules.fair_dispatch import Hold, Limits
+from vivavoce_orchestrator.core.jobs.rules.forecast import Outlook, Pause, is_paused
+from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, State
 
 BACKLOG_SECONDS = 0.5
 """With work held back, room can also come from another replica, or from a worker that joins."""
@@ -74,7 +74,9 @@ class Dispatcher:
             self._ctx.observations.outlooks[queue] = _outlook(capacity, limits[queue], pauses)
             await self._recall_paused(queue, holds[queue], pauses)
             if capacity:
-                shares |= turns.share(limits[queue], capacity.room, self._last_served[queue])
+                shares |= fair_dispatch.share(
+                    limits[queue], capacity.room, self._last_served[queue]
+                )
 
         chosen, rate_wait = await self._choose(shares, limits)
         sent = await store.jobs.save_many(self._outlet.prepare(job, now) for job in chosen)
@@ -106,7 +108,7 @@ class Dispatcher:
         chosen: list[Job] = []
         rate_wait = BACKLOG_SECONDS
         for queue, front in fronts.items():
-            jobs = turns.interleave(front.values())
+            jobs = fair_dispatch.interleave(front.values())
             if rate := self._ctx.catalog.queue(queue).rate:
                 named = {f"{job.id}/{job.dispatch}": job for job in jobs}
                 grant = await self._ctx.store.rates.take(f"queue/{queue}", rate, list(named))
@@ -114,7 +116,7 @@ class Dispatcher:
                 rate_wait = min(rate_wait, max(grant.retry_after, FOLLOW_UP_SECONDS))
             if jobs:
                 self._last_served[queue] = jobs[-1].line
-            chosen += turns.seat(jobs, limits[queue])
+            chosen += fair_dispatch.seat(jobs, limits[queue])
         return chosen, rate_wait
 
     async def _recall_paused(

@@ -14,14 +14,14 @@ from pydantic_core import from_json
 from vivavoce_common.contracts.base import JsonObject
 from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.messages import StepMessage
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions.attempts import report
-from vivavoce_orchestrator.broker import BrokerError
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import exact_json, lifecycle, turns
-from vivavoce_orchestrator.domain.jobs import Job, State
-from vivavoce_orchestrator.domain.turns import Hold
-from vivavoce_orchestrator.loops.dispatcher import Capacity
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.jobs.attempts import report
+from vivavoce_orchestrator.core.jobs.loops.dispatcher import Capacity
+from vivavoce_orchestrator.core.jobs.rules import fair_dispatch, lifecycle
+from vivavoce_orchestrator.core.jobs.rules.fair_dispatch import Hold
+from vivavoce_orchestrator.core.jobs.rules.job import Job, State
+from vivavoce_orchestrator.infra import clock, exact_json
+from vivavoce_orchestrator.infra.broker import BrokerError
 
 log = structlog.get_logger()
 
@@ -60,7 +60,9 @@ class Publisher:
         except BrokerError:
             return None
         unstarted = sum(hold.state is State.DISPATCHED for hold in holds)
-        return Capacity(turns.window(depth, unstarted, self._paces[queue].add(0)), depth.workers)
+        return Capacity(
+            fair_dispatch.window(depth, unstarted, self._paces[queue].add(0)), depth.workers
+        )
 
     def prepare(self, job: Job, now: datetime) -> Job:
         return lifecycle.dispatch(job, now)

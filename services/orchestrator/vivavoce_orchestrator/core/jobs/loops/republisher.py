@@ -4,11 +4,11 @@ from collections import defaultdict
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from vivavoce_orchestrator.actions.attempts import report
-from vivavoce_orchestrator.broker import BrokerError
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import lifecycle, turns
-from vivavoce_orchestrator.domain.jobs import Job, State
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.jobs.attempts import report
+from vivavoce_orchestrator.core.jobs.rules import fair_dispatch, lifecycle
+from vivavoce_orchestrator.core.jobs.rules.job import Job, State
+from vivavoce_orchestrator.infra.broker import BrokerError
 
 LOOKS_PER_PERIOD = 15
 
@@ -26,6 +26,6 @@ class Republisher:
         with suppress(BrokerError):
             for queue, jobs in queues.items():
                 depth = await self._ctx.broker.depth(queue)
-                lost += turns.lost(jobs, depth.ready, now - timedelta(seconds=period))
+                lost += fair_dispatch.lost(jobs, depth.ready, now - timedelta(seconds=period))
         report(self._ctx, await self._ctx.store.jobs.save_many(map(lifecycle.recall, lost)))
         return max(period / LOOKS_PER_PERIOD, 0.5)

@@ -2,10 +2,10 @@
 
 from datetime import datetime, timedelta
 
-from vivavoce_orchestrator.actions.attempts import report
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import lifecycle
-from vivavoce_orchestrator.domain.jobs import State
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.jobs.attempts import report
+from vivavoce_orchestrator.core.jobs.rules import lifecycle
+from vivavoce_orchestrator.core.jobs.rules.job import State
 
 INTERVAL_SECONDS = 1.0
 IDLE_SECONDS = 2.0

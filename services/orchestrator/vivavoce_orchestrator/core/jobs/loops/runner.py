@@ -14,16 +14,16 @@ from tenacity import retry, retry_if_exception_type, wait_fixed
 from vivavoce_common.contracts.errors import RELEASED, Error, JobError
 from vivavoce_common.contracts.messages import HEARTBEAT_SECONDS, Heartbeat
 from vivavoce_common.telemetry.tracing import span
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import attempts
-from vivavoce_orchestrator.context import Context, Handler
-from vivavoce_orchestrator.domain import exact_json, lifecycle
-from vivavoce_orchestrator.domain.jobs import Job, RetryLaterError
-from vivavoce_orchestrator.domain.refusals import RefusalError
-from vivavoce_orchestrator.domain.turns import Hold
-from vivavoce_orchestrator.loops.dispatcher import Capacity
-from vivavoce_orchestrator.store.database import StoreError
-from vivavoce_orchestrator.store.objects import MediaStoreError
+from vivavoce_orchestrator.core.context import Context, Handler
+from vivavoce_orchestrator.core.jobs import attempts
+from vivavoce_orchestrator.core.jobs.loops.dispatcher import Capacity
+from vivavoce_orchestrator.core.jobs.rules import lifecycle
+from vivavoce_orchestrator.core.jobs.rules.fair_dispatch import Hold
+from vivavoce_orchestrator.core.jobs.rules.job import Job, RetryLaterError
+from vivavoce_orchestrator.infra import clock, exact_json
+from vivavoce_orchestrator.infra.database import StoreError
+from vivavoce_orchestrator.infra.media_store import MediaStoreError
+from vivavoce_orchestrator.infra.refusals import RefusalError
 
 log = structlog.get_logger()
 

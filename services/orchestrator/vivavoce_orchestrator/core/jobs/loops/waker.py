@@ -2,9 +2,10 @@
 
 from datetime import datetime, timedelta
 
-from vivavoce_orchestrator.actions.advance import advance, touched
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import commands, lifecycle
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.advance import advance, touched
+from vivavoce_orchestrator.core.interviews.rules import commands
+from vivavoce_orchestrator.core.jobs.rules import lifecycle
 
 INTERVAL = timedelta(seconds=2)
 """How late an interview can close. A delayed job is seen ahead, and wakes on time."""

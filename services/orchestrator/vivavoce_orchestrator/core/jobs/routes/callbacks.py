@@ -13,22 +13,22 @@ from vivavoce_common.contracts.messages import (
     Heartbeat,
     HeartbeatReply,
 )
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import attempts
-from vivavoce_orchestrator.api.parameters import context
-from vivavoce_orchestrator.api.routing import MAX_BODY_BYTES, api_router, parse_json, read_body
-from vivavoce_orchestrator.api.transfers import serve_media
-from vivavoce_orchestrator.context import Context
-from vivavoce_orchestrator.domain import exact_json, lifecycle
-from vivavoce_orchestrator.domain.jobs import Ticket
-from vivavoce_orchestrator.domain.refusals import (
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.rules.results import read_result
+from vivavoce_orchestrator.core.jobs import attempts
+from vivavoce_orchestrator.core.jobs.rules import lifecycle
+from vivavoce_orchestrator.core.jobs.rules.job import Ticket
+from vivavoce_orchestrator.infra import clock, exact_json
+from vivavoce_orchestrator.infra.media_store import MediaStoreError
+from vivavoce_orchestrator.infra.refusals import (
     ConflictError,
     GoneError,
     InvalidError,
     TooLargeError,
 )
-from vivavoce_orchestrator.domain.results import read_result
-from vivavoce_orchestrator.store.objects import MediaStoreError
+from vivavoce_orchestrator.web.parameters import context
+from vivavoce_orchestrator.web.routing import MAX_BODY_BYTES, api_router, parse_json, read_body
+from vivavoce_orchestrator.web.transfers import serve_media
 
 router = api_router("Analyzers", "/callback/{analyzer}-analysis")
 

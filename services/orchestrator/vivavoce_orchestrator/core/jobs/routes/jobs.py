@@ -1,11 +1,11 @@
 """Any one job: a step, a delivery, an e-mail, a report."""
 
 from vivavoce_common.contracts.jobs import JobResource
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import jobs
-from vivavoce_orchestrator.actions.read import find_job, show_job
-from vivavoce_orchestrator.api.parameters import Ctx, Integrator, Viewer
-from vivavoce_orchestrator.api.routing import api_router
+from vivavoce_orchestrator.core.interviews.read import find_job, show_job
+from vivavoce_orchestrator.core.jobs import actions as jobs
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.web.parameters import Ctx, Integrator, Viewer
+from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Jobs", "/api/v1/jobs")
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from vivavoce_common.contracts.interviews import JobStatus
 from vivavoce_common.contracts.operations import StatusFilter
-from vivavoce_orchestrator.domain.jobs import HELD, STATUS, Job, Line, State
+from vivavoce_orchestrator.core.jobs.rules.job import HELD, STATUS, Job, Line, State
 
 BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
 END = datetime(9999, 1, 1, tzinfo=UTC)

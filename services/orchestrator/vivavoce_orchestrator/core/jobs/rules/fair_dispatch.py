@@ -7,9 +7,9 @@ from datetime import datetime
 from itertools import count, zip_longest
 from typing import NamedTuple, TypeVar
 
-from vivavoce_orchestrator.domain.jobs import Job, Line, State
-from vivavoce_orchestrator.domain.queues import Queue
-from vivavoce_orchestrator.domain.tenants import Plan
+from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, State
+from vivavoce_orchestrator.core.jobs.rules.queues import Queue
+from vivavoce_orchestrator.core.tenants.rules.tenants import Plan
 
 LOOKAHEAD_SECONDS = 0.25
 """The broker holds this much work, at the present pace, beyond one message for each worker."""

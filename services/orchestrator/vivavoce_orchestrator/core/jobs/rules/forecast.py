@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from vivavoce_common.contracts.interviews import WaitingReason
-from vivavoce_orchestrator.domain.interviews import Interview
-from vivavoce_orchestrator.domain.jobs import HELD, Job, Line, State
-from vivavoce_orchestrator.domain.plan import stages
-from vivavoce_orchestrator.domain.queues import FETCH
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.interviews.rules.plan import stages
+from vivavoce_orchestrator.core.jobs.rules.job import HELD, Job, Line, State
+from vivavoce_orchestrator.core.jobs.rules.queues import FETCH
 
 
 class Pause(NamedTuple):

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, Self
 from vivavoce_common.contracts.errors import Error, JobError
 from vivavoce_common.contracts.interviews import JobStatus, Priority
 from vivavoce_common.contracts.jobs import LogEntry
-from vivavoce_orchestrator.domain import exact_json
-from vivavoce_orchestrator.domain.records import Record, Value
-from vivavoce_orchestrator.domain.summary import Measures
+from vivavoce_orchestrator.core.interviews.rules.summary import Measures
+from vivavoce_orchestrator.infra import exact_json
+from vivavoce_orchestrator.infra.records import Record, Value
 
 HEAD_START: dict[Priority, timedelta] = {
     "high": timedelta(minutes=30),

@@ -7,9 +7,9 @@ from typing import Any
 from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.jobs import Happening, LogEntry
 from vivavoce_common.contracts.messages import HEARTBEAT_SECONDS
-from vivavoce_orchestrator.domain.jobs import GIVEN_UP, HELD, Job, State, Ticket
-from vivavoce_orchestrator.domain.queues import Queue
-from vivavoce_orchestrator.domain.summary import Measures
+from vivavoce_orchestrator.core.interviews.rules.summary import Measures
+from vivavoce_orchestrator.core.jobs.rules.job import GIVEN_UP, HELD, Job, State, Ticket
+from vivavoce_orchestrator.core.jobs.rules.queues import Queue
 
 JITTER = 0.2
 """The share by which a backoff varies either way, so that jobs that failed together part."""

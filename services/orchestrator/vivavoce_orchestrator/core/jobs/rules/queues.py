@@ -7,8 +7,8 @@ from graphlib import CycleError, TopologicalSorter
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from vivavoce_common.contracts.base import Model
-from vivavoce_orchestrator.domain.records import Value
-from vivavoce_orchestrator.domain.refusals import InvalidError, NotConfiguredError
+from vivavoce_orchestrator.infra.records import Value
+from vivavoce_orchestrator.infra.refusals import InvalidError, NotConfiguredError
 
 FETCH = "fetch"
 

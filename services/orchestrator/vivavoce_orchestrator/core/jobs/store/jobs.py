@@ -7,12 +7,12 @@ from typing import ClassVar, Literal
 from pymongo import IndexModel
 from pymongo.read_concern import ReadConcern
 
-from vivavoce_orchestrator.domain.jobs import HELD, Job, Line, State
-from vivavoce_orchestrator.domain.outlook import Backlog
-from vivavoce_orchestrator.domain.turns import Hold
-from vivavoce_orchestrator.store.database import Database, Document, aggregate
-from vivavoce_orchestrator.store.marks import MARKED_INDEX
-from vivavoce_orchestrator.store.tallies import TalliedJobs
+from vivavoce_orchestrator.core.jobs.rules.fair_dispatch import Hold
+from vivavoce_orchestrator.core.jobs.rules.forecast import Backlog
+from vivavoce_orchestrator.core.jobs.rules.job import HELD, Job, Line, State
+from vivavoce_orchestrator.core.jobs.store.tallies import TalliedJobs
+from vivavoce_orchestrator.infra.database import Database, Document, aggregate
+from vivavoce_orchestrator.infra.marked_tables import MARKED_INDEX
 
 
 class Jobs(TalliedJobs):

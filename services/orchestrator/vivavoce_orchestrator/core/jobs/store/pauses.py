@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from pymongo import DeleteOne, ReplaceOne
 
-from vivavoce_orchestrator.domain.outlook import Pause
-from vivavoce_orchestrator.store.records import Table
+from vivavoce_orchestrator.core.jobs.rules.forecast import Pause
+from vivavoce_orchestrator.infra.tables import Table
 
 
 class Pauses(Table):

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from pymongo import ReturnDocument
 
-from vivavoce_orchestrator.domain.queues import Rate
-from vivavoce_orchestrator.store.database import Document
-from vivavoce_orchestrator.store.records import Table
+from vivavoce_orchestrator.core.jobs.rules.queues import Rate
+from vivavoce_orchestrator.infra.database import Document
+from vivavoce_orchestrator.infra.tables import Table
 
 
 class Grant(NamedTuple):

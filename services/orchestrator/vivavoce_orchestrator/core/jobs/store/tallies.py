@@ -10,11 +10,11 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from vivavoce_orchestrator.domain.jobs import Job, Line, State
-from vivavoce_orchestrator.domain.tallies import Count, Stretch, former_ends, merged
-from vivavoce_orchestrator.store.database import Database, Document, aggregate
-from vivavoce_orchestrator.store.marks import MarkedRecords
-from vivavoce_orchestrator.store.records import Change, Table
+from vivavoce_orchestrator.core.jobs.rules.counts import Count, Stretch, former_ends, merged
+from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, State
+from vivavoce_orchestrator.infra.database import Database, Document, aggregate
+from vivavoce_orchestrator.infra.marked_tables import MarkedRecords
+from vivavoce_orchestrator.infra.tables import Change, Table
 
 BLOCK_TALLIES = 16
 """A process keeps the sum of each run of this many, so a change costs it one run's reading."""

@@ -6,8 +6,8 @@ from fastapi import Query
 
 from vivavoce_common.contracts.interviews import Page
 from vivavoce_common.contracts.tenants import AuditResource
-from vivavoce_orchestrator.api.parameters import DEFAULT_PAGE, Admin, Ctx, Cursor, Limit
-from vivavoce_orchestrator.api.routing import api_router
+from vivavoce_orchestrator.web.parameters import DEFAULT_PAGE, Admin, Ctx, Cursor, Limit
+from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Administration")
 

@@ -6,10 +6,10 @@ from fastapi import Query, Response
 
 from vivavoce_common.contracts.interviews import Page
 from vivavoce_common.contracts.tenants import KeyRequest, KeyResource, NewKey
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import tenants
-from vivavoce_orchestrator.api.parameters import DEFAULT_PAGE, Admin, Ctx, Cursor, Limit
-from vivavoce_orchestrator.api.routing import api_router
+from vivavoce_orchestrator.core.tenants import actions as tenants
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.web.parameters import DEFAULT_PAGE, Admin, Ctx, Cursor, Limit
+from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Administration", "/api/v1/keys")
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from vivavoce_orchestrator.domain.records import Record
+from vivavoce_orchestrator.infra.records import Record
 
 
 class AuditEntry(Record):

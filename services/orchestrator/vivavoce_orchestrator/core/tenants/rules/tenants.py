@@ -12,8 +12,8 @@ from vivavoce_common.contracts.tenants import (
     TenantResource,
 )
 from vivavoce_common.contracts.tenants import Role as Role
-from vivavoce_orchestrator.domain.records import Record, Value
-from vivavoce_orchestrator.domain.refusals import ConflictError, ForbiddenError, InvalidError
+from vivavoce_orchestrator.infra.records import Record, Value
+from vivavoce_orchestrator.infra.refusals import ConflictError, ForbiddenError, InvalidError
 
 DEFAULT_TENANT = "default"
 

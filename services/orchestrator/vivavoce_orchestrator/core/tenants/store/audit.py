@@ -2,8 +2,8 @@
 
 from pymongo import IndexModel
 
-from vivavoce_orchestrator.domain.audit import AuditEntry
-from vivavoce_orchestrator.store.records import NEWEST_FIRST, Records, Slice
+from vivavoce_orchestrator.core.tenants.rules.audit import AuditEntry
+from vivavoce_orchestrator.infra.tables import NEWEST_FIRST, Records, Slice
 
 
 class Audit(Records[AuditEntry]):

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from pymongo import IndexModel
 
-from vivavoce_orchestrator.domain.tenants import Key, Tenant
-from vivavoce_orchestrator.store.batching import Batcher
-from vivavoce_orchestrator.store.database import Database
-from vivavoce_orchestrator.store.records import NEWEST_FIRST, Records, Slice
+from vivavoce_orchestrator.core.tenants.rules.tenants import Key, Tenant
+from vivavoce_orchestrator.infra.batching import Batcher
+from vivavoce_orchestrator.infra.database import Database
+from vivavoce_orchestrator.infra.tables import NEWEST_FIRST, Records, Slice
 
 
 class Tenants(Records[Tenant]):

@@ -3,10 +3,11 @@
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from vivavoce_orchestrator import clock, metrics
-from vivavoce_orchestrator.actions.health import survey
-from vivavoce_orchestrator.api.parameters import Admin, Ctx
-from vivavoce_orchestrator.api.routing import api_router
+from vivavoce_orchestrator.features.operations import metrics
+from vivavoce_orchestrator.features.operations.health import survey
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.web.parameters import Admin, Ctx
+from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Operations", "")
 

@@ -17,10 +17,11 @@ from vivavoce_common.contracts.operations import (
     Stats,
     StatusFilter,
 )
-from vivavoce_orchestrator import clock
-from vivavoce_orchestrator.actions import controls, health, operations
-from vivavoce_orchestrator.api.parameters import DEFAULT_PAGE, Ctx, Limit, Operator
-from vivavoce_orchestrator.api.routing import api_router
+from vivavoce_orchestrator.features.operations import controls, health
+from vivavoce_orchestrator.features.operations import stats as operations
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.web.parameters import DEFAULT_PAGE, Ctx, Limit, Operator
+from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Operations")
 

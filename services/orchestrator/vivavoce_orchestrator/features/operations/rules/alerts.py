@@ -3,11 +3,17 @@
 from datetime import datetime, timedelta
 
 from vivavoce_common.contracts.jobs import EventType
-from vivavoce_orchestrator.domain.events import Event
-from vivavoce_orchestrator.domain.health import Finding, Kind, Survey, dead_letters, diagnose
-from vivavoce_orchestrator.domain.records import Record, derived_id
-from vivavoce_orchestrator.domain.tallies import Selection
-from vivavoce_orchestrator.domain.tenants import DEFAULT_TENANT
+from vivavoce_orchestrator.core.interviews.rules.events import Event
+from vivavoce_orchestrator.core.jobs.rules.counts import Selection
+from vivavoce_orchestrator.core.tenants.rules.tenants import DEFAULT_TENANT
+from vivavoce_orchestrator.features.operations.rules.health import (
+    Finding,
+    Kind,
+    Survey,
+    dead_letters,
+    diagnose,
+)
+from vivavoce_orchestrator.infra.records import Record, derived_id
 
 _AT_ONCE: tuple[Kind, ...] = ("dead_letters", "stuck")
 """A dead letter will not mend, and stuck jobs are taken back before any wait would be over."""

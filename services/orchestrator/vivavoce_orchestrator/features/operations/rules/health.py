@@ -6,10 +6,13 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from vivavoce_common.contracts.operations import Dependency, HealthStatus
-from vivavoce_orchestrator.domain.jobs import State
-from vivavoce_orchestrator.domain.records import Value
-from vivavoce_orchestrator.domain.survey import QueueSurvey, running_seconds
-from vivavoce_orchestrator.domain.tallies import Counts, Selection
+from vivavoce_orchestrator.core.jobs.rules.counts import Counts, Selection
+from vivavoce_orchestrator.core.jobs.rules.job import State
+from vivavoce_orchestrator.features.operations.rules.queue_snapshot import (
+    QueueSurvey,
+    running_seconds,
+)
+from vivavoce_orchestrator.infra.records import Value
 
 Kind = Literal[
     "dependency_down",

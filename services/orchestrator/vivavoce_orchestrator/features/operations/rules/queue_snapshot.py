@@ -5,12 +5,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from vivavoce_orchestrator.domain.jobs import HELD, Job, Line, State
-from vivavoce_orchestrator.domain.outlook import Pause, is_paused
-from vivavoce_orchestrator.domain.queues import Queue
-from vivavoce_orchestrator.domain.tallies import Counts
-from vivavoce_orchestrator.domain.tenants import Plan
-from vivavoce_orchestrator.domain.turns import Limits
+from vivavoce_orchestrator.core.jobs.rules.counts import Counts
+from vivavoce_orchestrator.core.jobs.rules.fair_dispatch import Limits
+from vivavoce_orchestrator.core.jobs.rules.forecast import Pause, is_paused
+from vivavoce_orchestrator.core.jobs.rules.job import HELD, Job, Line, State
+from vivavoce_orchestrator.core.jobs.rules.queues import Queue
+from vivavoce_orchestrator.core.tenants.rules.tenants import Plan
 
 STUCK_SHARE_OF_LEASE = 0.5
 """By then several heartbeats are missing. At the whole lease the job is taken back."""

@@ -2,9 +2,9 @@
 
 from typing import ClassVar
 
-from vivavoce_orchestrator.domain.alerts import Alert
-from vivavoce_orchestrator.store.database import Document
-from vivavoce_orchestrator.store.marks import MarkedRecords
+from vivavoce_orchestrator.features.operations.rules.alerts import Alert
+from vivavoce_orchestrator.infra.database import Document
+from vivavoce_orchestrator.infra.marked_tables import MarkedRecords
 
 
 class Alerts(MarkedRecords[Alert]):

@@ -4,12 +4,12 @@ from collections.abc import AsyncIterator, Collection
 from datetime import datetime, timedelta
 from typing import ClassVar
 
-from vivavoce_orchestrator.domain.jobs import Job, Line, State
-from vivavoce_orchestrator.domain.tallies import BEGINNING, END, Selection, Stretch
-from vivavoce_orchestrator.store.database import Database, Document
-from vivavoce_orchestrator.store.overview import finished_in, in_lines
-from vivavoce_orchestrator.store.records import NEWEST_FIRST
-from vivavoce_orchestrator.store.tallies import TalliedJobs
+from vivavoce_orchestrator.core.jobs.rules.counts import BEGINNING, END, Selection, Stretch
+from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, State
+from vivavoce_orchestrator.core.jobs.store.tallies import TalliedJobs
+from vivavoce_orchestrator.features.operations.store.overview import finished_in, in_lines
+from vivavoce_orchestrator.infra.database import Database, Document
+from vivavoce_orchestrator.infra.tables import NEWEST_FIRST
 
 BATCH_JOBS = 1000
 """Few enough for one write to end well inside MongoDB's timeout."""

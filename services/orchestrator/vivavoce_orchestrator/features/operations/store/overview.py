@@ -10,8 +10,7 @@ from pymongo import IndexModel
 from pymongo.read_concern import ReadConcern
 
 from vivavoce_common.contracts.operations import Cause, Point
-from vivavoce_orchestrator.domain.jobs import FINISHED, Line, State
-from vivavoce_orchestrator.domain.tallies import (
+from vivavoce_orchestrator.core.jobs.rules.counts import (
     BEGINNING,
     END,
     Count,
@@ -20,9 +19,10 @@ from vivavoce_orchestrator.domain.tallies import (
     Stretch,
     uncounted,
 )
-from vivavoce_orchestrator.store.database import Database, Document, aggregate
-from vivavoce_orchestrator.store.records import Table
-from vivavoce_orchestrator.store.tallies import Tallies, Tally, load_count
+from vivavoce_orchestrator.core.jobs.rules.job import FINISHED, Line, State
+from vivavoce_orchestrator.core.jobs.store.tallies import Tallies, Tally, load_count
+from vivavoce_orchestrator.infra.database import Database, Document, aggregate
+from vivavoce_orchestrator.infra.tables import Table
 
 UNFINISHED = tuple(state for state in State if state not in FINISHED)
 TALLY_JOBS = 2500

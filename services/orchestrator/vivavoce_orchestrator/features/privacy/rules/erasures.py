@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 from vivavoce_common.contracts.privacy import ErasureCause, Receipt
-from vivavoce_orchestrator.domain.cleanup import CLEANUP, has_ended_by
-from vivavoce_orchestrator.domain.events import Event
-from vivavoce_orchestrator.domain.interviews import Interview
-from vivavoce_orchestrator.domain.jobs import Job, Line, new_job
-from vivavoce_orchestrator.domain.records import Record, derived_id
+from vivavoce_orchestrator.core.interviews.rules.events import Event
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, new_job
+from vivavoce_orchestrator.features.privacy.rules.retention import CLEANUP, has_ended_by
+from vivavoce_orchestrator.infra.records import Record, derived_id
 
 SECOND_SWEEP_AFTER = timedelta(minutes=1)
 """Writes that were on their way when the tombstone was set have landed by then."""

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from vivavoce_orchestrator.domain.interviews import Interview
-from vivavoce_orchestrator.domain.jobs import Job, Line, new_job
-from vivavoce_orchestrator.domain.media import UPLOAD_LIFETIME
-from vivavoce_orchestrator.domain.tenants import Policy
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.interviews.rules.media import UPLOAD_LIFETIME
+from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, new_job
+from vivavoce_orchestrator.core.tenants.rules.tenants import Policy
 
 CLEANUP = "cleanup"
 UPLOAD_GRACE = timedelta(hours=1)

@@ -5,15 +5,15 @@ from datetime import UTC, datetime
 
 from pymongo import IndexModel
 
-from vivavoce_orchestrator.domain.erasures import Erasure
-from vivavoce_orchestrator.domain.jobs import State
-from vivavoce_orchestrator.domain.queues import FETCH
-from vivavoce_orchestrator.store.database import Database
-from vivavoce_orchestrator.store.events import Events
-from vivavoce_orchestrator.store.interviews import Interviews
-from vivavoce_orchestrator.store.jobs import Jobs
-from vivavoce_orchestrator.store.media import MediaRecords
-from vivavoce_orchestrator.store.records import NEWEST_FIRST, Records, Slice
+from vivavoce_orchestrator.core.interviews.store.events import Events
+from vivavoce_orchestrator.core.interviews.store.interviews import Interviews
+from vivavoce_orchestrator.core.interviews.store.media import MediaRecords
+from vivavoce_orchestrator.core.jobs.rules.job import State
+from vivavoce_orchestrator.core.jobs.rules.queues import FETCH
+from vivavoce_orchestrator.core.jobs.store.jobs import Jobs
+from vivavoce_orchestrator.features.privacy.rules.erasures import Erasure
+from vivavoce_orchestrator.infra.database import Database
+from vivavoce_orchestrator.infra.tables import NEWEST_FIRST, Records, Slice
 
 ANY_TIME = {"$gte": datetime(1970, 1, 1, tzinfo=UTC)}
 """As a partial index's filter it leaves out the nulls. A query must repeat it to use the index."""

@@ -6,14 +6,14 @@ from itertools import takewhile
 
 from pymongo import IndexModel
 
-from vivavoce_orchestrator.domain.cleanup import CLEANUP, Cutoffs
-from vivavoce_orchestrator.store.database import Collection, Database, Document
-from vivavoce_orchestrator.store.erasures import ANY_TIME
-from vivavoce_orchestrator.store.events import Events
-from vivavoce_orchestrator.store.interviews import Interviews
-from vivavoce_orchestrator.store.jobs import Jobs
-from vivavoce_orchestrator.store.media import MediaRecords
-from vivavoce_orchestrator.store.records import Table
+from vivavoce_orchestrator.core.interviews.store.events import Events
+from vivavoce_orchestrator.core.interviews.store.interviews import Interviews
+from vivavoce_orchestrator.core.interviews.store.media import MediaRecords
+from vivavoce_orchestrator.core.jobs.store.jobs import Jobs
+from vivavoce_orchestrator.features.privacy.rules.retention import CLEANUP, Cutoffs
+from vivavoce_orchestrator.features.privacy.store.erasures import ANY_TIME
+from vivavoce_orchestrator.infra.database import Collection, Database, Document
+from vivavoce_orchestrator.infra.tables import Table
 
 BATCH = 200
 """Few enough that one query, or one deletion, is far inside the operation timeout."""

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from pymongo import IndexModel
 
-from vivavoce_orchestrator.domain.reports import Report
-from vivavoce_orchestrator.store.records import Records, Table
+from vivavoce_orchestrator.features.reports.rules import Report
+from vivavoce_orchestrator.infra.tables import Records, Table
 
 
 class Reports(Records[Report]):

@@ -6,11 +6,11 @@ from typing import Any
 import pymongo
 
 from vivavoce_common.contracts.results import SECONDS
-from vivavoce_orchestrator.domain.jobs import FINISHED, State
-from vivavoce_orchestrator.domain.reports import Order, Row
-from vivavoce_orchestrator.store.database import Collection, Database, Document, aggregate
-from vivavoce_orchestrator.store.interviews import Interviews
-from vivavoce_orchestrator.store.jobs import Jobs
+from vivavoce_orchestrator.core.interviews.store.interviews import Interviews
+from vivavoce_orchestrator.core.jobs.rules.job import FINISHED, State
+from vivavoce_orchestrator.core.jobs.store.jobs import Jobs
+from vivavoce_orchestrator.features.reports.rules import Order, Row
+from vivavoce_orchestrator.infra.database import Collection, Database, Document, aggregate
 
 BATCH = 1000
 TOTALS_SECONDS = 300

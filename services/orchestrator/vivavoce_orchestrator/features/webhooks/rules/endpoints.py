@@ -5,8 +5,8 @@ from fnmatch import fnmatchcase
 
 from vivavoce_common.contracts.fields import without_secrets
 from vivavoce_common.contracts.webhooks import DisabledReason, EndpointChange, EndpointResource
-from vivavoce_orchestrator.domain.events import Event
-from vivavoce_orchestrator.domain.records import Record
+from vivavoce_orchestrator.core.interviews.rules.events import Event
+from vivavoce_orchestrator.infra.records import Record
 
 MAX_ENDPOINTS = 100
 """For each tenant. Every event is matched against them all."""

@@ -8,8 +8,8 @@ from base64 import b64encode
 from datetime import datetime, timedelta
 
 from vivavoce_common.contracts.webhooks import SecretResource
-from vivavoce_orchestrator.domain.records import Record, Value, derived_id
-from vivavoce_orchestrator.domain.signing import Signer
+from vivavoce_orchestrator.infra.records import Record, Value, derived_id
+from vivavoce_orchestrator.infra.signing import Signer
 
 MAX_RETIRING = 9
 """Each adds a signature to a header that servers limit in size."""

@@ -3,11 +3,11 @@
 from pymongo import IndexModel
 
 from vivavoce_common.contracts.interviews import JobStatus
-from vivavoce_orchestrator.domain.deliveries import WEBHOOK, endpoint_line
-from vivavoce_orchestrator.domain.jobs import STATUS, Job
-from vivavoce_orchestrator.store.database import Document
-from vivavoce_orchestrator.store.jobs import Jobs
-from vivavoce_orchestrator.store.records import NEWEST_FIRST, Records, Slice
+from vivavoce_orchestrator.core.jobs.rules.job import STATUS, Job
+from vivavoce_orchestrator.core.jobs.store.jobs import Jobs
+from vivavoce_orchestrator.features.webhooks.rules.deliveries import WEBHOOK, endpoint_line
+from vivavoce_orchestrator.infra.database import Document
+from vivavoce_orchestrator.infra.tables import NEWEST_FIRST, Records, Slice
 
 
 class Deliveries(Records[Job]):

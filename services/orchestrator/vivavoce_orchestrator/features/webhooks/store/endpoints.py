@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from pymongo import IndexModel
 
-from vivavoce_orchestrator.domain.endpoints import Endpoint
-from vivavoce_orchestrator.domain.keyrings import Keyring, first_keyring
-from vivavoce_orchestrator.store.records import NEWEST_FIRST, Records, Slice
+from vivavoce_orchestrator.features.webhooks.rules.endpoints import Endpoint
+from vivavoce_orchestrator.features.webhooks.rules.keyrings import Keyring, first_keyring
+from vivavoce_orchestrator.infra.tables import NEWEST_FIRST, Records, Slice
 
 
 class Endpoints(Records[Endpoint]):

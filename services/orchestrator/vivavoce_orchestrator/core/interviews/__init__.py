@@ -1,0 +1,1 @@
+"""Interviews: submit, plan, advance, change and read them, with their media and events."""

@@ -1,0 +1,1 @@
+"""The collections, and the only queries on them."""

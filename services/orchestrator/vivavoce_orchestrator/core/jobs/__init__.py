@@ -1,0 +1,1 @@
+"""The job engine: states, retries, fair dispatch, and the callbacks of analyzers."""

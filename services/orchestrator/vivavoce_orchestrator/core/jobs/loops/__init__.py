@@ -1,0 +1,1 @@
+"""Background loops. Every replica runs each of them."""

@@ -1,0 +1,1 @@
+"""Tenants, their keys and plans, and the audit log."""

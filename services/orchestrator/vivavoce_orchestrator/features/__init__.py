@@ -1,0 +1,1 @@
+"""One folder for each thing built on the core. Each declares its parts as `FEATURE`."""
