@@ -24,6 +24,7 @@ from tests.support.servers import ReplicaSet
 from tests.support.system import ADMIN_KEY, base_settings
 from vivavoce_orchestrator.app import build_api, build_context
 from vivavoce_orchestrator.core.tenants.access import bootstrap
+from vivavoce_orchestrator.features.operations.store.overview import Overview
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.settings import OrchestratorSettings
 
@@ -95,7 +96,7 @@ async def compare(ctx, api, database, server, jobs):
         return counts
 
     async def tally():
-        while not await ctx.store.overview.tally(clock.now()):
+        while not await ctx.store[Overview].tally(clock.now()):
             pass
 
     async def erase(place):

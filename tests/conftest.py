@@ -4,6 +4,7 @@ pytest_plugins = [
     "tests.support.api",
     "tests.support.browser",
     "tests.support.mailbox",
+    "tests.support.routes",
     "tests.support.servers",
     "tests.support.system",
     "tests.support.web",

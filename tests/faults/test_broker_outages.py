@@ -145,7 +145,7 @@ class Cutter(Balancer):
 async def test_connection_cut_at_any_point_of_its_handshake_is_made_again(
     start_system, amqp_url, monkeypatch
 ):
-    monkeypatch.setattr("vivavoce_orchestrator.broker.RECONNECT_SECONDS", 0.1)
+    monkeypatch.setattr("vivavoce_orchestrator.infra.broker.RECONNECT_SECONDS", 0.1)
     port = urlsplit(amqp_url).port
     async with Cutter([port]) as cutter:
         system = await start_system(amqp_url=amqp_url.replace(f":{port}/", f":{cutter.port}/"))

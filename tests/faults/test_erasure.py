@@ -17,6 +17,7 @@ from tests.support.waiting import until
 from tests.support.workers import Worker
 from vivavoce_orchestrator.core.jobs.rules.job import State
 from vivavoce_orchestrator.features.privacy.janitor import Janitor
+from vivavoce_orchestrator.features.privacy.store.erasures import Erasures
 from vivavoce_orchestrator.infra import clock
 
 
@@ -164,12 +165,12 @@ async def test_later_sweeps_remove_what_a_frozen_replica_wrote_after_the_receipt
         await store.jobs.insert_each([step.but(state=State.BLOCKED) for step in steps])
         await store.objects.put(media.key, content())
         assert len(traces(marker, database, tmp_path / "media")) == 2
-        due_at = (await store.erasures.get(receipt["id"])).due_at
+        due_at = (await store[Erasures].get(receipt["id"])).due_at
         assert due_at - wait >= media.created_at
         await Janitor(system.ctx).run_once(due_at)
         await until(lambda sweeps=sweeps: database.erasures.find_one({"sweeps": sweeps}))
         assert traces(marker, database, tmp_path / "media") == set()
-    assert await store.erasures.due(clock.now() + timedelta(days=1), 1) == []
+    assert await store[Erasures].due(clock.now() + timedelta(days=1), 1) == []
 
 
 async def test_erasure_whose_job_was_cancelled_is_taken_up_again(start_system):

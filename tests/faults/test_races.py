@@ -104,7 +104,7 @@ class Nowhere:
 
 async def test_two_dispatchers_never_fill_one_slot_twice(installation):
     async def dispatch(replica):
-        await Dispatcher(replica.ctx, Nowhere()).run_once(clock.now())
+        await Dispatcher(replica.ctx, Nowhere(), asyncio.Event()).run_once(clock.now())
 
     async def overtake(replica, interviews):
         # An urgent step, so that the two choose different jobs and no version keeps them apart.

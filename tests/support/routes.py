@@ -5,6 +5,8 @@ import socket
 from dataclasses import dataclass
 from urllib.parse import quote
 
+import pytest
+
 from tests.support.api import ok
 from tests.support.transcripts import speech
 from tests.support.waiting import until
@@ -147,3 +149,10 @@ class Estate:
         reply = await self.call(self.owner, creator)
         assert reply.is_success, f"{cure}, since its example got {reply.text}"
         return reply.json()["id"]
+
+
+@pytest.fixture
+async def estate(start_system, web, monkeypatch):
+    looked_up = refuse_lookups(monkeypatch)
+    yield await Estate.build(start_system, web)
+    assert (looked_up, web.seen) == ([], [])

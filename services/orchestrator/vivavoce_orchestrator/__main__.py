@@ -12,6 +12,7 @@ from vivavoce_common.settings import load
 from vivavoce_common.telemetry.logs import configure_logging
 from vivavoce_common.telemetry.tracing import configure_tracing
 from vivavoce_orchestrator.app import build_context
+from vivavoce_orchestrator.core.settings import CoreSettings
 from vivavoce_orchestrator.infra.database import StoreError
 from vivavoce_orchestrator.infra.migrations import NewerFormatError
 from vivavoce_orchestrator.server import serve
@@ -29,7 +30,7 @@ def main() -> None:
         sys.exit(str(error))
 
 
-async def _run(settings: OrchestratorSettings) -> None:
+async def _run(settings: CoreSettings) -> None:
     try:
         ctx = build_context(settings)
     except ValueError as error:
@@ -43,7 +44,7 @@ async def _run(settings: OrchestratorSettings) -> None:
     await serve(ctx, _listener(settings))
 
 
-def _listener(settings: OrchestratorSettings) -> socket.socket:
+def _listener(settings: CoreSettings) -> socket.socket:
     if settings.listen_fd is not None:
         return socket.socket(fileno=settings.listen_fd)
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET

@@ -49,7 +49,8 @@ async def serve(ctx: Context, listener: socket.socket) -> None:
                 await ctx.signals.stopping.wait()
                 server.should_exit = True
     finally:
-        await asyncio.gather(ctx.broker.close(), ctx.outbound.aclose(), ctx.store.close())
+        await asyncio.gather(ctx.broker.close(), ctx.outbound.aclose(), ctx.on_exit.aclose())
+        ctx.store.close()
     log.info("orchestrator.stopped")
 
 

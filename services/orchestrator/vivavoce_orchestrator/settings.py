@@ -1,14 +1,12 @@
-"""The orchestrator's settings, in one group for each concern."""
+"""All of the orchestrator's settings: the core's, and the groups that the features declare."""
 
-from vivavoce_orchestrator.core.retention_settings import RetentionSettings
+from typing import cast
+
+from vivavoce_orchestrator.app import FEATURES
 from vivavoce_orchestrator.core.settings import CoreSettings
-from vivavoce_orchestrator.features.email.settings import MailSettings
-from vivavoce_orchestrator.features.operations.settings import AlertSettings
-from vivavoce_orchestrator.features.prompts.settings import PromptSettings
-from vivavoce_orchestrator.features.search.settings import SearchSettings
 
+_GROUPS = (CoreSettings, *(group for each in FEATURES.values() for group in each.settings))
 
-class OrchestratorSettings(
-    CoreSettings, MailSettings, SearchSettings, PromptSettings, AlertSettings, RetentionSettings
-):
-    """All of them."""
+OrchestratorSettings = cast(
+    type[CoreSettings], type("OrchestratorSettings", _GROUPS, {"__module__": __name__})
+)

@@ -6,7 +6,8 @@ from typing import get_args
 from tests.support.api import ok, problem
 from tests.support.dashboard import signed_in
 from vivavoce_common.contracts.tenants import Role
-from vivavoce_orchestrator.dashboard import SECTIONS
+from vivavoce_orchestrator.app import FEATURES
+from vivavoce_orchestrator.dashboard import section_routers
 
 ROLES = get_args(Role)
 LEAST_ROLE = {
@@ -30,8 +31,8 @@ ROUTES = {
 def test_every_route_has_its_role_stated_here():
     served = {
         (method, re.sub(r"\{\w+\}", "_", route.path.removeprefix("/dashboard")))
-        for section in SECTIONS
-        for route in section.router.routes
+        for router in section_routers(FEATURES)
+        for route in router.routes
         for method in route.methods
     }
     assert served == set(ROUTES)

@@ -25,7 +25,6 @@ from tests.support.webhooks import add_endpoint
 from vivavoce_common.telemetry.logs import configure_logging
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.infra.migrations import MIGRATIONS
-from vivavoce_orchestrator.infra.tables import Table
 
 START = datetime(2020, 3, 2, 9, tzinfo=UTC)
 URL = "https://vivavoce.invalid"
@@ -166,8 +165,8 @@ class Recording:
         )
 
     def _check_that_every_collection_is_used(self) -> None:
-        tables = vars(self._system.ctx.store).values()
-        names = {table.name for table in tables if isinstance(table, Table)} - MAY_BE_EMPTY
+        tables = self._system.ctx.store.tables
+        names = {table.name for table in tables} - MAY_BE_EMPTY
         if empty := sorted(name for name in names if not self._database[name].find_one()):
             raise SystemExit(f"Nothing is in {', '.join(empty)}: add to {__file__}")
 

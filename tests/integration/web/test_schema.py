@@ -38,7 +38,7 @@ def exercise(estate, operation, route, session, statuses):
             case.path_parameters = estate.arguments(route)
             if "token" in case.query:
                 ticket = Ticket(estate.ids["job_id"], run=1, dispatch=1)
-                case.query["token"] = estate.system.ctx.signer.sign_ticket("speech", ticket)
+                case.query["token"] = ticket.token(estate.system.ctx.signer, "speech")
             if isinstance(case.body, dict):
                 case.body = case.body | (estate.body(route) or {})
         case.body = estate.on_loopback(case.body)

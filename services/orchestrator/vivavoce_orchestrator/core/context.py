@@ -1,36 +1,31 @@
 """What every action, loop and handler works with. `app` builds it."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 import httpx
-from pydantic import BaseModel
 
-from vivavoce_common.contracts.base import JsonObject
-from vivavoce_orchestrator.core.interviews.rules.events import Event
+from vivavoce_common.settings import Settings
+from vivavoce_orchestrator.core.feature import Feature
 from vivavoce_orchestrator.core.jobs.observations import Observations
-from vivavoce_orchestrator.core.jobs.rules.job import Job
 from vivavoce_orchestrator.core.jobs.rules.queues import Catalog
+from vivavoce_orchestrator.core.settings import CoreSettings
 from vivavoce_orchestrator.core.signals import Signals
 from vivavoce_orchestrator.core.store import Store
 from vivavoce_orchestrator.infra.broker import Broker
 from vivavoce_orchestrator.infra.signing import Signer
-from vivavoce_orchestrator.settings import OrchestratorSettings
 
-Handler = Callable[["Context", Job], Awaitable[JsonObject | BaseModel | None]]
-"""Runs one attempt of a built-in job. It gives the result, or raises JobError."""
-
-Follower = Callable[["Context", Sequence[Event]], Awaitable[Sequence[Job]]]
-"""Gives the jobs that these events call for, under ids derived from the events."""
-
-
-Eraser = Callable[["Context", str, Sequence[str]], Awaitable[Mapping[str, int]]]
-"""Removes what a feature derived from a tenant's erased interviews, and gives counts by name."""
+T = TypeVar("T")
+Group = TypeVar("Group", bound=Settings)
 
 
 @dataclass(frozen=True)
 class Context:
-    settings: OrchestratorSettings
+    settings: CoreSettings
+    features: Mapping[str, Feature]
+    """By name, the core's own declaration first."""
     catalog: Catalog
     store: Store
     broker: Broker
@@ -39,5 +34,25 @@ class Context:
     signer: Signer
     signals: Signals
     observations: Observations
-    followers: Sequence[Follower]
-    erasers: Sequence[Eraser]
+    on_exit: AsyncExitStack = field(default_factory=AsyncExitStack)
+    """Closes the features' own clients when the orchestrator stops."""
+    _built: dict[object, Any] = field(default_factory=dict)
+
+    def settings_of(self, group: type[Group]) -> Group:
+        """The settings, typed as a group that a feature declared."""
+        settings: object = self.settings
+        if not isinstance(settings, group):
+            raise TypeError(f"No feature declares {group.__name__}.")
+        return settings
+
+    def extensions(self, kind: type[T]) -> list[T]:
+        """The values of this class that the features declared."""
+        declared = (each for feature in self.features.values() for each in feature.extensions)
+        return [each for each in declared if isinstance(each, kind)]
+
+    def once(self, build: Callable[["Context"], T]) -> T:
+        """Call `build` on first use, and give the same value from then on."""
+        if build not in self._built:
+            self._built[build] = build(self)
+        built: T = self._built[build]
+        return built

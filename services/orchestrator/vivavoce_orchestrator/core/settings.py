@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt, SecretStr
 from pydantic_settings import NoDecode
 
+from vivavoce_common.contracts.tenants import MAX_RETENTION_DAYS
 from vivavoce_common.settings import ServiceSettings
 from vivavoce_orchestrator.core.jobs.rules.queues import AnalyzerQueueSettings, QueueSettings
 from vivavoce_orchestrator.infra.address_rules import AddressRule
@@ -69,3 +70,11 @@ class CoreSettings(ServiceSettings):
     """How long requests and built-in jobs may go on after SIGTERM."""
     max_media_bytes: PositiveInt = 2 * 2**30
     """The largest upload or download."""
+    cleanup_seconds: PositiveFloat = 300
+    """How often each tenant is checked for data that has had its time."""
+    history_days: float = Field(30, gt=0, le=MAX_RETENTION_DAYS)
+    """How long events are kept, and finished jobs that are not steps, such as deliveries."""
+
+    def lacks(self, setting: str | None) -> bool:
+        """Whether a setting is named, and is unset."""
+        return setting is not None and not getattr(self, setting)

@@ -1,22 +1,36 @@
 """The operator's pages: rendered here, and kept live by a little plain JavaScript."""
 
+from collections.abc import Collection
+from importlib import import_module
+
 from fastapi import APIRouter
 
 from vivavoce_orchestrator.dashboard import assets
-from vivavoce_orchestrator.dashboard.routes import (
-    administration,
-    interviews,
-    jobs,
-    overview,
-    search,
-    sign_in,
-    webhooks,
-)
+from vivavoce_orchestrator.dashboard.routes import sign_in
 
-SECTIONS = (overview, interviews, search, jobs, webhooks, administration)
-"""Those that need a session."""
+SECTIONS = {
+    "overview": "operations",
+    "interviews": "core",
+    "review": "review",
+    "erasure": "privacy",
+    "search": "search",
+    "jobs": "operations",
+    "webhooks": "webhooks",
+    "administration": "core",
+}
+"""The modules of `routes` that need a session, each with the feature that it shows."""
 
-router = APIRouter()
-router.include_router(sign_in.api)
-for module in (*SECTIONS, sign_in, assets):
-    router.include_router(module.router)
+
+def section_routers(features: Collection[str]) -> list[APIRouter]:
+    """The routers of the sections whose feature is installed."""
+    shown = (section for section, feature in SECTIONS.items() if feature in features)
+    return [import_module(f"{__name__}.routes.{section}").router for section in shown]
+
+
+def dashboard_router(features: Collection[str]) -> APIRouter:
+    router = APIRouter()
+    for part in (sign_in.api, *section_routers(features), sign_in.router, assets.router):
+        router.include_router(part)
+    if SECTIONS["overview"] not in features:
+        router.include_router(sign_in.without_overview)
+    return router

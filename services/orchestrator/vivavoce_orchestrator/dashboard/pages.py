@@ -62,6 +62,7 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
     shared = {
         "me": getattr(request.state, "caller", None),  # Jinja keeps the name `caller` for itself.
         "form_token": getattr(request.state, "form_token", ""),
+        "features": request.app.state.ctx.features,
         "query": request.query_params,
         "here": here,
         "now": clock.now(),

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 import aio_pika
 import structlog
@@ -13,7 +14,6 @@ from aiormq.exceptions import AMQPError, ChannelInvalidStateError, DeliveryError
 from vivavoce_common.broker import declare_queue
 from vivavoce_common.contracts.messages import QUEUE_PREFIX
 from vivavoce_common.telemetry.tracing import TRACEPARENT
-from vivavoce_orchestrator.core.jobs.rules.fair_dispatch import Depth
 
 log = structlog.get_logger()
 
@@ -25,6 +25,13 @@ MESSAGE_LIFETIME = timedelta(minutes=10)
 
 _FAILURES = (AMQPError, ChannelInvalidStateError, OSError, RuntimeError, StopAsyncIteration)
 """aiormq raises the last where a load balancer accepts a connection and closes it at once."""
+
+
+class Depth(NamedTuple):
+    """A queue's ready messages and its consumers."""
+
+    ready: int
+    workers: int
 
 
 class BrokerError(Exception):

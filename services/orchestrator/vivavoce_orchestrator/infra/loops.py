@@ -1,7 +1,7 @@
 """Background work. Every replica runs every loop, and guarded writes settle the races."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime
 from typing import Protocol
@@ -24,10 +24,10 @@ class Loop(Protocol):
 
 
 @asynccontextmanager
-async def running(loops: Mapping[Loop, asyncio.Event | None]) -> AsyncIterator[None]:
-    """Run each loop when it asks to be run, and sooner when its event is set."""
+async def running(loops: Sequence[Loop]) -> AsyncIterator[None]:
+    """Run each loop when it asks to be run, and sooner if it has a `wake` event that is set."""
     ended = asyncio.Event()
-    wakes = {loop: wake or asyncio.Event() for loop, wake in loops.items()}
+    wakes = {loop: getattr(loop, "wake", None) or asyncio.Event() for loop in loops}
     tasks = [asyncio.create_task(_repeat(loop, wake, ended)) for loop, wake in wakes.items()]
     try:
         yield

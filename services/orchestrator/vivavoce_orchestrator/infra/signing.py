@@ -4,7 +4,6 @@ import hmac
 from base64 import urlsafe_b64encode
 from datetime import UTC, datetime
 
-from vivavoce_orchestrator.core.jobs.rules.job import Ticket
 from vivavoce_orchestrator.infra.refusals import GoneError, UnauthorizedError
 
 
@@ -39,10 +38,3 @@ class Signer:
         if now >= datetime.fromtimestamp(int(expiry), UTC):
             raise GoneError("link_expired", "This link has expired. Ask for a new one.")
         return claim
-
-    def sign_ticket(self, queue: str, ticket: Ticket) -> str:
-        return self.sign(f"step:{queue}", ".".join(map(str, ticket)))
-
-    def verify_ticket(self, queue: str, token: str) -> Ticket:
-        job_id, run, dispatch = self.verify(f"step:{queue}", token).split(".")
-        return Ticket(job_id, int(run), int(dispatch))

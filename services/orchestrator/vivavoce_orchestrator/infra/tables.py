@@ -31,6 +31,8 @@ class Table:
 
     name: ClassVar[str]
     indexes: ClassVar[Sequence[IndexModel]] = ()
+    needs_eraser: ClassVar[bool] = True
+    """False where it holds nothing of an interview, or only reads a collection of the core."""
 
     def __init__(self, database: Database) -> None:
         self._collection = database[self.name]

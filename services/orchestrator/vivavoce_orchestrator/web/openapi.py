@@ -1,6 +1,6 @@
 """The OpenAPI document."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -9,7 +9,7 @@ from fastapi import FastAPI
 from vivavoce_common.contracts.errors import Problem
 from vivavoce_common.contracts.fields import MAX_METADATA_BYTES, MAX_METADATA_DEPTH, MAX_URL_LENGTH
 from vivavoce_common.contracts.submissions import MAX_VIDEOS
-from vivavoce_orchestrator.features.webhooks.openapi import describe_webhooks
+from vivavoce_orchestrator.core.feature import Feature
 from vivavoce_orchestrator.web import problems
 from vivavoce_orchestrator.web.parameters import MAX_PAGE
 from vivavoce_orchestrator.web.routing import MAX_BODY_BYTES
@@ -29,13 +29,6 @@ for it, follow the event feed, or take a webhook.
 - **Webhooks** follow Standard Webhooks. Their bodies are listed below the routes.
 """
 
-TAGS = {
-    "Interviews": "Submit, read and steer a candidate's answers.",
-    "One video": "The shortest way in: one address, and a result to poll for.",
-    "Events": "Learn what happens without a webhook.",
-    "Webhooks": "Endpoints, their secrets, and the log of deliveries.",
-}
-"""What an integration needs first. The other tags follow in the order of their routes."""
 LAST_TAG = {"name": "Analyzers", "description": "What an analyzer calls, with its step's token."}
 
 _PROBLEM_EXAMPLES = {
@@ -54,16 +47,18 @@ _PROBLEM_EXAMPLES = {
 }
 
 
-def describe(app: FastAPI) -> None:
+def describe(app: FastAPI, features: Sequence[Feature]) -> None:
     """Add what the routes alone do not say, once somebody asks for the document."""
     generate = app.openapi
 
     @cache
     def openapi() -> dict[str, Any]:
-        describe_webhooks(app)
+        for feature in features:
+            if feature.describe:
+                feature.describe(app, features)
         document = generate()
         document["info"] |= {"description": DESCRIPTION, "license": {"name": "Apache-2.0"}}
-        document["tags"] = _tags(document)
+        document["tags"] = _tags(document, features)
         _share_problems(document)
         for operation in _operations(document["paths"]):
             operation["summary"] = operation["summary"].capitalize()
@@ -76,10 +71,12 @@ def _operations(paths: dict[str, Any]) -> Iterator[dict[str, Any]]:
     return (operation for methods in paths.values() for operation in methods.values())
 
 
-def _tags(document: dict[str, Any]) -> list[dict[str, str]]:
+def _tags(document: dict[str, Any], features: Sequence[Feature]) -> list[dict[str, str]]:
+    """List the described tags first, and then the others in the order of their routes."""
+    described = {name: text for feature in features for name, text in feature.tags.items()}
     used = (tag for operation in _operations(document["paths"]) for tag in operation["tags"])
-    others = [tag for tag in dict.fromkeys(used) if tag not in (*TAGS, LAST_TAG["name"])]
-    first = [{"name": name, "description": description} for name, description in TAGS.items()]
+    others = [tag for tag in dict.fromkeys(used) if tag not in (*described, LAST_TAG["name"])]
+    first = [{"name": name, "description": description} for name, description in described.items()]
     return [*first, *({"name": name} for name in others), LAST_TAG]
 
 

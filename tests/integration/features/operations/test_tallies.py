@@ -9,6 +9,7 @@ from tests.support.operations import do, finished_job, see
 from tests.support.profiler import collection_scans, disk_spills
 from vivavoce_orchestrator.core.jobs.rules.job import Line, new_job
 from vivavoce_orchestrator.features.operations.store import overview
+from vivavoce_orchestrator.features.operations.store.overview import Overview
 from vivavoce_orchestrator.infra import clock
 
 OLD_JOBS = 90
@@ -18,10 +19,10 @@ STATES = ("waiting", "completed", "failed")
 @pytest.fixture
 async def tallied(start_system, monkeypatch):
     """A replica with no monitor at work, whose old jobs are in nine tallies."""
-    monkeypatch.setattr("vivavoce_orchestrator.app.Monitor.run_once", _rest)
+    monkeypatch.setattr("vivavoce_orchestrator.features.operations.monitor.Monitor.run_once", _rest)
     monkeypatch.setattr(overview, "TALLY_JOBS", 10)
     monkeypatch.setattr(overview, "DEEP_JOBS", 5)
-    monkeypatch.setattr("vivavoce_orchestrator.store.tallies.BLOCK_TALLIES", 4)
+    monkeypatch.setattr("vivavoce_orchestrator.core.jobs.store.tallies.BLOCK_TALLIES", 4)
     system, now = await start_system(), clock.now()
     await system.ctx.store.jobs.insert_each(
         [
@@ -44,7 +45,7 @@ async def _rest(self, now):
 
 
 async def count_up(system, now):
-    while not await system.ctx.store.overview.tally(now):
+    while not await system.ctx.store[Overview].tally(now):
         pass
 
 
@@ -75,7 +76,7 @@ async def test_every_replica_counts_exactly_just_after_a_change_to_old_jobs(tall
 
 
 async def test_a_count_that_a_change_overtakes_is_not_kept(tallied, monkeypatch):
-    tallies, jobs = tallied.ctx.store.overview._tallies, tallied.ctx.store.jobs
+    tallies, jobs = tallied.ctx.store[Overview]._tallies, tallied.ctx.store.jobs
     fill = tallies.fill
 
     async def erase_and_then_fill(*counted):

@@ -13,6 +13,7 @@ from vivavoce_orchestrator.core.tenants.rules.tenants import Policy
 from vivavoce_orchestrator.features.privacy.erase import erase_expired
 from vivavoce_orchestrator.features.privacy.janitor import Janitor
 from vivavoce_orchestrator.features.privacy.rules.retention import cutoffs
+from vivavoce_orchestrator.features.privacy.store.retention import Retention
 from vivavoce_orchestrator.infra import clock
 
 RETENTION_JOBS = {"line": "cleanup/default/"}
@@ -120,7 +121,7 @@ async def test_retake_that_races_retention_wins(system):
     await (await worker.take()).complete()
     await system.api.ended(interview)
     by = clock.now()
-    expired = await system.ctx.store.retention.interviews("default", by)
+    expired = await system.ctx.store[Retention].interviews("default", by)
     assert expired == [interview["id"]]
 
     retake = {"mediaId": await system.api.upload()}
@@ -137,7 +138,7 @@ async def test_looking_for_what_is_due_reads_nothing_that_is_not(system):
         await system.api.ended(await system.api.submit())
     database, due = system.database(), cutoffs(Policy(), 30, clock.now())
     database.command("profile", 2)
-    assert not await system.ctx.store.retention.anything_due("default", due)
+    assert not await system.ctx.store[Retention].anything_due("default", due)
     database.command("profile", 0)
     ours = [{f"command.filter.{field}": {"$exists": True}} for field in ("finished_at", "claimed")]
     queries = database.system.profile.find({"command.filter.tenant_id": "default", "$or": ours})

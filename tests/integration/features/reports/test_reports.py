@@ -13,7 +13,7 @@ from tests.support.system import QUICK_RETRIES
 from tests.support.traces import traces
 from tests.support.transcripts import interview_saying
 from tests.support.waiting import until
-from vivavoce_orchestrator.features.privacy.janitor import Janitor
+from vivavoce_orchestrator.features.reports.expiry import ReportExpiry
 from vivavoce_orchestrator.features.reports.rules import LIFETIME
 from vivavoce_orchestrator.infra import clock
 
@@ -95,7 +95,7 @@ async def test_link_and_then_the_file_expire(system, tmp_path, monkeypatch):
     fresh = ok(await system.api.get(f"{REPORTS}/{made['id']}"))
     assert "marker7" in (await system.api.get(fresh["url"])).text
 
-    await Janitor(system.ctx).run_once(now + LIFETIME)
+    await ReportExpiry(system.ctx).run_once(now + LIFETIME)
     assert ok(await system.api.get(f"{REPORTS}/{made['id']}"))["url"] is None
     assert traces("marker7", system.database(), tmp_path) == {"interviews"}
 

@@ -69,7 +69,7 @@ async def test_insert_update_and_erasure_reach_the_index(system, indexed, opense
     receipt = ok(await api.delete(f"/api/v1/interviews/{interview['id']}"))
     await until(lambda: system.database().erasures.find_one({"_id": receipt["id"], "sweeps": 1}))
     assert opensearch.document(alias, interview["id"]) == {}
-    await system.ctx.store.search_server.write(before_erasure)
+    await search_server.server_of(system.ctx).write(before_erasure)
     assert opensearch.document(alias, interview["id"]) == {}
 
 
@@ -82,7 +82,7 @@ async def test_late_retry_does_not_undo_a_retake(system, indexed, opensearch, al
     await (await worker.take()).complete(speech("second thoughts"))
     newest = await indexed(interview, "second")
 
-    assert await system.ctx.store.search_server.write(outdated) == {}
+    assert await search_server.server_of(system.ctx).write(outdated) == {}
     assert opensearch.document(alias, interview["id"]) == newest
 
 
@@ -133,7 +133,7 @@ async def test_document_that_is_refused_fails_alone(start_system, indexed, opens
 
 async def test_reindex_keeps_searches_and_changes_going(system, indexed, opensearch, alias):
     api, worker = system.api, await system.worker("speech")
-    server = system.ctx.store.search_server
+    server = search_server.server_of(system.ctx)
     steady = await interview_saying(api, worker, "steady")
     await indexed(steady, "steady")
     await until(lambda: server.matching("default", ["steady"], 1))

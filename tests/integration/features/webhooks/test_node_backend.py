@@ -13,7 +13,7 @@ from tests.support.system import ADMIN_KEY
 from tests.support.webhooks import WEBHOOKS
 from vivavoce_orchestrator.infra import clock
 
-BACKEND = Path(__file__).parents[3] / "examples/node-backend/backend.mjs"
+BACKEND = Path(__file__).parents[4] / "examples/node-backend/backend.mjs"
 
 
 def signed(secret, time):

@@ -1,14 +1,14 @@
 import pytest
 
 from tests.support.system import base_settings
+from vivavoce_orchestrator.core.declaration import CORE
 from vivavoce_orchestrator.core.jobs.catalog import build_catalog
-from vivavoce_orchestrator.core.jobs.rules.queues import Queue
 from vivavoce_orchestrator.settings import OrchestratorSettings
 
 
 def catalog(**settings):
     given = OrchestratorSettings(**base_settings("amqp://", "mongodb://", "x", "/") | settings)
-    return build_catalog(given, {"fetch": Queue(exempt_from_plans=True)}, {}, {})
+    return build_catalog(given, CORE.job_kinds, {})
 
 
 def test_override_changes_only_what_it_names():

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from tests.support.records import ANALYZER, T0, after, new_interview, waiting_job
 from vivavoce_orchestrator.core.interviews.rules.plan import plan
 from vivavoce_orchestrator.core.jobs.rules import fair_dispatch, lifecycle
-from vivavoce_orchestrator.core.jobs.rules.fair_dispatch import Depth, Hold, Limits
-from vivavoce_orchestrator.core.jobs.rules.forecast import Backlog, Forecast, Outlook
+from vivavoce_orchestrator.core.jobs.rules.fair_dispatch import Hold, Limits
+from vivavoce_orchestrator.core.jobs.rules.forecast import Backlog, Forecast, QueueState
 from vivavoce_orchestrator.core.jobs.rules.job import Line, State
 from vivavoce_orchestrator.core.jobs.rules.queues import Queue
 from vivavoce_orchestrator.core.tenants.rules.tenants import PLANS, Plan
@@ -49,9 +49,9 @@ def test_seats_are_free_and_within_both_limits(per_tenant, overall, taken, room)
 
 
 def test_window_is_one_message_for_each_worker_and_at_least_one():
-    assert fair_dispatch.window(Depth(ready=0, workers=0), 0, 0) == 1
-    assert fair_dispatch.window(Depth(ready=1, workers=0), 1, 0) == 0
-    assert fair_dispatch.window(Depth(ready=3, workers=8), 3, 0.5) == 5
+    assert fair_dispatch.window(ready=0, workers=0, unstarted=0, jobs_per_second=0) == 1
+    assert fair_dispatch.window(ready=1, workers=0, unstarted=1, jobs_per_second=0) == 0
+    assert fair_dispatch.window(ready=3, workers=8, unstarted=3, jobs_per_second=0.5) == 5
 
 
 def test_lost_message_is_found_behind_ready_ones():
@@ -73,7 +73,7 @@ def test_estimate_grows_with_the_backlog_and_shrinks_with_workers():
 
     def seconds(ahead, workers):
         backlog = [Backlog(Line("a", "acme"), ahead, T0, after(1))]
-        forecast = Forecast(backlog, {"a": Outlook(workers=workers)}, {"fetch": 1, "a": 10})
+        forecast = Forecast(backlog, {"a": QueueState(workers=workers)}, {"fetch": 1, "a": 10})
         return (forecast.finish(interview, steps, after(60)) - after(60)).total_seconds()
 
     assert (seconds(0, 1), seconds(100, 1), seconds(100, 10)) == (12, 1011, 111)

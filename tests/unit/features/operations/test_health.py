@@ -10,13 +10,13 @@ from vivavoce_orchestrator.core.jobs.rules.job import Line, State, new_job
 from vivavoce_orchestrator.core.jobs.rules.queues import Queue, Rate
 from vivavoce_orchestrator.core.tenants.rules.tenants import Plan
 from vivavoce_orchestrator.features.operations.rules.health import (
-    Survey,
+    Snapshot,
     Thresholds,
     diagnose,
     status_of,
 )
 from vivavoce_orchestrator.features.operations.rules.queue_snapshot import (
-    QueueSurvey,
+    QueueSnapshot,
     demand,
     is_stuck,
 )
@@ -54,7 +54,7 @@ def findings(recent=None, earlier=None, **changes):
         "moving": True,
     }
     failures = recent.in_state(State.FAILED)
-    return diagnose(Survey([QueueSurvey(**fields | changes)], [], failures, THRESHOLDS, NOW))
+    return diagnose(Snapshot([QueueSnapshot(**fields | changes)], [], failures, THRESHOLDS, NOW))
 
 
 STILL = {"ready": 3, "oldest_wait": 2 * MINUTE, "moving": False}

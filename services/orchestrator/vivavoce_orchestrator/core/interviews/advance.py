@@ -11,7 +11,7 @@ from vivavoce_orchestrator.core.interviews.announce import announce
 from vivavoce_orchestrator.core.interviews.media import delete_media
 from vivavoce_orchestrator.core.interviews.rules.events import job_event
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
-from vivavoce_orchestrator.core.interviews.rules.plan import Plan, plan
+from vivavoce_orchestrator.core.interviews.rules.plan import PlannedChanges, plan
 from vivavoce_orchestrator.core.jobs.attempts import report
 from vivavoce_orchestrator.infra.media_store import MediaStoreError
 
@@ -35,7 +35,7 @@ async def remove_derived(ctx: Context, interview_ids: Collection[str]) -> None:
     await ctx.store.events.blank_of(interview_ids)
 
 
-async def carry_out(ctx: Context, plans: Sequence[Plan]) -> set[str]:
+async def carry_out(ctx: Context, plans: Sequence[PlannedChanges]) -> set[str]:
     """Gives the interviews that another writer got to first, which must be planned again."""
     finished = [job for planned in plans for job in planned.settle]
     # A step's event goes first, since the plan may start that step's next run.
@@ -45,7 +45,7 @@ async def carry_out(ctx: Context, plans: Sequence[Plan]) -> set[str]:
     written = [planned for planned in plans if planned.interview.id not in raced]
     ended = [planned.interview for planned in written if planned.ends]
     unchanged = [planned.interview for planned in written if not planned.ends]
-    saved = await ctx.store.interviews.save_many(touched(interview) for interview in ended)
+    saved = await ctx.store.interviews.save_many(mark_changed(interview) for interview in ended)
     raced |= {interview.id for interview in ended} - {interview.id for interview in saved}
 
     marked = [interview for interview in (*saved, *unchanged) if interview.marked]
@@ -56,12 +56,12 @@ async def carry_out(ctx: Context, plans: Sequence[Plan]) -> set[str]:
     return raced if all_clear else raced | {interview.id for interview in marked}
 
 
-def touched(interview: Interview) -> Interview:
+def mark_changed(interview: Interview) -> Interview:
     """Record, in the write that changes an interview, that things must follow from it."""
     return interview.but(marked=True, unindexed=True)
 
 
-async def _write_steps(ctx: Context, plans: Sequence[Plan]) -> set[str]:
+async def _write_steps(ctx: Context, plans: Sequence[PlannedChanges]) -> set[str]:
     creations = [job for planned in plans for job in planned.create]
     changes = [job for planned in plans for job in planned.change]
     inserted = await asyncio.gather(*map(ctx.store.jobs.insert, creations))

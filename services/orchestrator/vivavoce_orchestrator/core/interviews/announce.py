@@ -12,7 +12,8 @@ async def announce(ctx: Context, events: Sequence[Event]) -> None:
     if not events:
         return
     await ctx.store.events.append(events)
-    jobs = [job for follower in ctx.followers for job in await follower(ctx, events)]
+    followers = [each for feature in ctx.features.values() for each in feature.followers]
+    jobs = [job for follower in followers for job in await follower(ctx, events)]
     await ctx.store.jobs.insert_each(jobs)
     ctx.signals.moved(jobs)
     for event in events:

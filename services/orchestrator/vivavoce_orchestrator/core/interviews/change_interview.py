@@ -6,7 +6,7 @@ from datetime import datetime
 
 from vivavoce_common.contracts.submissions import AnswerRequest
 from vivavoce_orchestrator.core.context import Context
-from vivavoce_orchestrator.core.interviews.advance import advance, touched
+from vivavoce_orchestrator.core.interviews.advance import advance, mark_changed
 from vivavoce_orchestrator.core.interviews.read import find_interview
 from vivavoce_orchestrator.core.interviews.rules import commands
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
@@ -80,7 +80,7 @@ async def command(
         changed = rule(interview)
         if changed is interview:
             return interview
-        if saved := await ctx.store.interviews.save(touched(changed)):
+        if saved := await ctx.store.interviews.save(mark_changed(changed)):
             break
         if await ctx.store.interviews.any_uses(changed.media_ids, besides=interview_id):
             raise commands.upload_in_use()

@@ -183,7 +183,7 @@ def _step(ctx: Context, job: Job) -> StepResource:
         status=job.status,
         attempts=job.attempts,
         progress=job.progress,
-        waiting_reason=waiting_reason(job, ctx.observations.outlook(job.queue)),
+        waiting_reason=waiting_reason(job, ctx.observations.queue_state(job.queue)),
         error=job.error,
         started_at=job.started_at,
         finished_at=job.finished_at,

@@ -15,6 +15,7 @@ class Settler:
     """Steps that finish while it works are settled together in its next run."""
 
     def __init__(self, ctx: Context) -> None:
+        self.wake = ctx.signals.finished_work
         self._ctx = ctx
         self._next_sweep: datetime | None = None
 

@@ -9,9 +9,9 @@ from vivavoce_common.contracts.errors import RELEASED, Error
 from vivavoce_common.contracts.messages import Heartbeat
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.rules.summary import Measures
+from vivavoce_orchestrator.core.jobs import metrics
 from vivavoce_orchestrator.core.jobs.rules import lifecycle
 from vivavoce_orchestrator.core.jobs.rules.job import Job, State, Ticket
-from vivavoce_orchestrator.features.operations import metrics
 from vivavoce_orchestrator.infra.database import Document
 
 log = structlog.get_logger()

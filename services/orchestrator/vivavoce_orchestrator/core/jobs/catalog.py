@@ -1,7 +1,9 @@
 """Join the built-in queues and the operator's settings into one catalog."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from vivavoce_common.settings import PREFIX
+from vivavoce_orchestrator.core.feature import JobKind
 from vivavoce_orchestrator.core.jobs.rules.queues import (
     FETCH,
     Analysis,
@@ -9,19 +11,24 @@ from vivavoce_orchestrator.core.jobs.rules.queues import (
     Queue,
     QueueSettings,
 )
-from vivavoce_orchestrator.settings import OrchestratorSettings
+from vivavoce_orchestrator.core.settings import CoreSettings
 
 BUILT_IN_ANALYZER = Queue(on_broker=True, timeout_seconds=2 * 3600)
 """Time for the longest allowed video on a slow core. Heartbeats notice a dead worker far sooner."""
 
 
 def build_catalog(
-    settings: OrchestratorSettings,
-    handler_queues: Mapping[str, Queue],
+    settings: CoreSettings,
+    kinds: Sequence[JobKind],
     handler_analyses: Mapping[str, Analysis],
-    unconfigured: Mapping[str, str],
 ) -> Catalog:
     """Raises ValueError, naming the setting, where the settings do not fit together."""
+    handler_queues = {kind.name: kind.queue for kind in kinds}
+    unconfigured = {
+        kind.name: f"{PREFIX}{kind.needs_setting}".upper()
+        for kind in kinds
+        if settings.lacks(kind.needs_setting)
+    }
     queues = {"face": BUILT_IN_ANALYZER, "speech": BUILT_IN_ANALYZER}
     analyses = {name: Analysis(queue=name) for name in queues}
     for name, analyzer in settings.analyzers.items():

@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 
-from vivavoce_orchestrator.core.jobs.rules.forecast import Backlog, Forecast, Outlook
+from vivavoce_orchestrator.core.jobs.rules.forecast import Backlog, Forecast, QueueState
 from vivavoce_orchestrator.core.jobs.rules.job import Job, State
 from vivavoce_orchestrator.core.jobs.store.jobs import Jobs
 
@@ -18,13 +18,13 @@ BACKLOG_LIFETIME_SECONDS = 1.0
 class Observations:
     def __init__(self, jobs: Jobs) -> None:
         self._jobs = jobs
-        self.outlooks: dict[str, Outlook] = {}
+        self.queue_states: dict[str, QueueState] = {}
         self._seconds_per_job: dict[str, float] = {}
         self._backlogs: Sequence[Backlog] = ()
         self._counted_at = float("-inf")
 
-    def outlook(self, queue: str) -> Outlook:
-        return self.outlooks.get(queue, Outlook())
+    def queue_state(self, queue: str) -> QueueState:
+        return self.queue_states.get(queue, QueueState())
 
     def note(self, job: Job) -> None:
         """Learn from a job that has just changed state."""
@@ -38,4 +38,4 @@ class Observations:
             self._counted_at = time.monotonic()
             self._backlogs = await self._jobs.backlogs()
         pace = defaultdict(lambda: FIRST_GUESS_SECONDS, self._seconds_per_job)
-        return Forecast(self._backlogs, self.outlooks, pace)
+        return Forecast(self._backlogs, self.queue_states, pace)

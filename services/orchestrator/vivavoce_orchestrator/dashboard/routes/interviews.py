@@ -1,22 +1,17 @@
 """The tenant's interviews: the list, trying one, and each one's steps."""
 
-from datetime import timedelta
 from typing import Literal
 
 from fastapi import Request, Response
 
 from vivavoce_common.contracts.interviews import InterviewStatus
-from vivavoce_common.contracts.privacy import LinkRequest
 from vivavoce_common.contracts.submissions import InterviewRequest, Uploaded
 from vivavoce_orchestrator.core.interviews import change_interview, read
 from vivavoce_orchestrator.core.interviews.routes.media import upload_media
 from vivavoce_orchestrator.core.interviews.submit import submit
 from vivavoce_orchestrator.dashboard.charts import timeline_of
-from vivavoce_orchestrator.dashboard.formats import exact
-from vivavoce_orchestrator.dashboard.pages import PAGE_ROWS, Outcome, go_to, render, section
-from vivavoce_orchestrator.dashboard.sessions import SESSION_LIFE, Integrator, Viewer
-from vivavoce_orchestrator.features.privacy import erase
-from vivavoce_orchestrator.features.review import actions as links
+from vivavoce_orchestrator.dashboard.pages import PAGE_ROWS, Outcome, render, section
+from vivavoce_orchestrator.dashboard.sessions import Integrator, Viewer
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.web.parameters import Ctx, Cursor
 
@@ -71,23 +66,6 @@ async def interview_page(ctx: Ctx, caller: Viewer, request: Request, interview_i
     return render(request, "interview.html", interview=shown, timeline=timeline)
 
 
-@router.get("/{interview_id}/review")
-async def open_review_page(ctx: Ctx, caller: Viewer, interview_id: str) -> Response:
-    """The browser carries a fragment such as `#video=q1&t=12` over the redirect."""
-    interview = await read.find_interview(ctx, caller.tenant.id, interview_id)
-    return go_to(
-        links.review_path(ctx, interview.id, caller.key.issuer, clock.now() + SESSION_LIFE)
-    )
-
-
-@router.post("/{interview_id}/share")
-async def share_interview(ctx: Ctx, caller: Viewer, interview_id: str) -> Outcome:
-    lifetime = timedelta(seconds=LinkRequest().expires_in_seconds)
-    link = await links.create_link(ctx, caller, interview_id, lifetime, clock.now())
-    message = f"Anyone with this link can watch the interview until {exact(link.expires_at)}."
-    return Outcome(message=message, secret=link.url)
-
-
 @router.post("/{interview_id}/retry")
 async def retry_steps(ctx: Ctx, caller: Integrator, interview_id: str) -> Outcome:
     await change_interview.retry(ctx, caller.tenant.id, interview_id, clock.now())
@@ -98,9 +76,3 @@ async def retry_steps(ctx: Ctx, caller: Integrator, interview_id: str) -> Outcom
 async def cancel_steps(ctx: Ctx, caller: Integrator, interview_id: str) -> Outcome:
     interview = await change_interview.cancel(ctx, caller.tenant.id, interview_id, clock.now())
     return Outcome(message=f"The interview is {interview.status}.")
-
-
-@router.post("/{interview_id}/erase")
-async def erase_for_good(ctx: Ctx, caller: Integrator, interview_id: str) -> Outcome:
-    await erase.erase_interview(ctx, caller, interview_id, clock.now())
-    return Outcome(location=router.prefix)

@@ -25,6 +25,7 @@ from vivavoce_orchestrator.web.routing import api_router, read_body
 
 api = api_router("Administration")
 router = section()
+without_overview = section()
 
 _VISIT_COOKIE = "vivavoce_visit"
 """Protects the sign-in form, as the session's cookie does every other."""
@@ -42,6 +43,11 @@ async def create_sign_in_link(
     response.headers["Cache-Control"] = "no-store"
     url = f"{ctx.settings.public_url}{ROOT}/sign-in?token={token}"
     return SignInLink(url=url, expires_at=expires_at)
+
+
+@without_overview.get("")
+async def first_page() -> Response:
+    return go_to(f"{ROOT}/interviews")
 
 
 @router.get("/sign-in")

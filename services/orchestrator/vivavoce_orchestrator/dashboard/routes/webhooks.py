@@ -9,6 +9,7 @@ from vivavoce_common.contracts.interviews import JobStatus
 from vivavoce_orchestrator.dashboard.pages import PAGE_ROWS, Outcome, render, section
 from vivavoce_orchestrator.dashboard.sessions import Integrator, Viewer
 from vivavoce_orchestrator.features.webhooks import deliveries as webhooks
+from vivavoce_orchestrator.features.webhooks.store.endpoints import Endpoints
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.web.parameters import Ctx, Cursor
 
@@ -26,7 +27,7 @@ async def webhooks_page(
 ) -> Response:
     tenant_id = caller.tenant.id
     endpoints, deliveries = await asyncio.gather(
-        ctx.store.endpoints.of_tenants([tenant_id]),
+        ctx.store[Endpoints].of_tenants([tenant_id]),
         webhooks.list_deliveries(
             ctx, tenant_id, cursor, PAGE_ROWS, endpoint_id=endpoint or None, status=status or None
         ),

@@ -1,1 +1,18 @@
-"""E-mail itself: templates, messages and SMTP."""
+"""E-mail that callers submit, and the notices that follow from events. Built on `review`."""
+
+from vivavoce_orchestrator.core.feature import Feature, JobKind
+from vivavoce_orchestrator.features.email import routes, send
+from vivavoce_orchestrator.features.email.actions import erase_bodies
+from vivavoce_orchestrator.features.email.notices import notices_for
+from vivavoce_orchestrator.features.email.rules import EMAIL
+from vivavoce_orchestrator.features.email.settings import MailSettings
+from vivavoce_orchestrator.features.email.store import EmailBodies
+
+FEATURE = Feature(
+    settings=[MailSettings],
+    job_kinds=[JobKind(EMAIL, send.QUEUE, send.handle, needs_setting="smtp_url")],
+    routers=[routes.router],
+    collections=[EmailBodies],
+    followers=[notices_for],
+    erasers=[erase_bodies],
+)

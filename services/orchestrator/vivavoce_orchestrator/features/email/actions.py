@@ -15,9 +15,11 @@ from vivavoce_orchestrator.features.email.rules import (
     EMAIL,
     LINK_LIFETIME,
     Email,
-    Letter,
+    EmailBody,
     email_jobs,
 )
+from vivavoce_orchestrator.features.email.settings import MailSettings
+from vivavoce_orchestrator.features.email.store import EmailBodies
 from vivavoce_orchestrator.features.review.actions import review_path
 from vivavoce_orchestrator.infra import idempotency
 from vivavoce_orchestrator.infra.records import derived_id
@@ -32,10 +34,15 @@ async def submit_email(
     language = request.language or tenant.language
     known = await about_interview(ctx, tenant.id, request.interview_id, first_id, now)
     if request.template:  # Only to refuse now what could not be sent later.
-        render(ctx.settings.mail_templates, request.template, language, known | request.variables)
+        render(
+            ctx.settings_of(MailSettings).mail_templates,
+            request.template,
+            language,
+            known | request.variables,
+        )
 
     text = request.model_dump_json()
-    letter = Letter(
+    body = EmailBody(
         id=derived_id("let", first_id, text),
         tenant_id=tenant.id,
         interview_id=request.interview_id,
@@ -46,18 +53,18 @@ async def submit_email(
         first_id,
         tenant.id,
         request.to,
-        Email(letter_id=letter.id, language=language),
+        Email(letter_id=body.id, language=language),
         now,
         request.start_at,
         priority=request.priority,
         interview_id=request.interview_id,
     )
-    await admit(ctx, tenant, jobs[0], letter.id)
-    await ctx.store.letters.insert(letter)
+    await admit(ctx, tenant, jobs[0], body.id)
+    await ctx.store[EmailBodies].insert(body)
     try:
-        return await submit_jobs(ctx, tenant, jobs, letter.id)
+        return await submit_jobs(ctx, tenant, jobs, body.id)
     except RefusalError:  # Another body won the key meanwhile, or the interview was erased.
-        await ctx.store.letters.delete([letter.id])
+        await ctx.store[EmailBodies].delete([body.id])
         raise
 
 
@@ -77,7 +84,7 @@ async def about_interview(
     }
 
 
-async def erase_letters(
+async def erase_bodies(
     ctx: Context, tenant_id: str, interview_ids: Sequence[str]
 ) -> dict[str, int]:
-    return {"emails": await ctx.store.letters.delete_of(interview_ids)}
+    return {"emails": await ctx.store[EmailBodies].delete_of(interview_ids)}

@@ -1,19 +1,34 @@
 """The e-mails that follow from events: an interview is ready, and an alert starts or ends."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from typing import NamedTuple
 
+from vivavoce_common.contracts.base import JsonObject
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.rules.events import Event
 from vivavoce_orchestrator.core.jobs.rules.job import Job
 from vivavoce_orchestrator.core.tenants.rules.tenants import DEFAULT_TENANT, Tenant
+from vivavoce_orchestrator.features.email.mime import File
 from vivavoce_orchestrator.features.email.rules import EMAIL, Email, email_jobs
+from vivavoce_orchestrator.features.email.settings import MailSettings
 from vivavoce_orchestrator.infra.records import derived_id
 
 _NOTICED = ("interview.completed", "alert.started", "alert.ended")
 
 
+class NoticeSource(NamedTuple):
+    """Another feature's notice: it loads the template's variables and attachments at sending."""
+
+    template: str
+    load: Callable[[Context, Email], Awaitable[tuple[JsonObject, list[File]]]]
+
+
 async def notices_for(ctx: Context, events: Sequence[Event]) -> list[Job]:
-    noticed = [event for event in events if event.type in _NOTICED and ctx.settings.smtp_url]
+    noticed = [
+        event
+        for event in events
+        if event.type in _NOTICED and ctx.settings_of(MailSettings).smtp_url
+    ]
     tenants = await ctx.store.tenants.get_many({event.tenant_id for event in noticed})
     return [job for event in noticed for job in _notice(ctx, event, tenants[event.tenant_id])]
 
@@ -24,7 +39,10 @@ def _notice(ctx: Context, event: Event, tenant: Tenant) -> list[Job]:
         recipients, email = tenant.notify_emails, Email(template="interview_ready")
     elif _is_for_operators(event):
         variables = event.data | {"started": event.type == "alert.started"}
-        recipients, email = ctx.settings.alert_emails, Email(template="alert", variables=variables)
+        recipients, email = (
+            ctx.settings_of(MailSettings).alert_emails,
+            Email(template="alert", variables=variables),
+        )
     else:
         return []
     return email_jobs(

@@ -16,7 +16,7 @@ STAGGER = timedelta(milliseconds=100)
 LINK_LIFETIME = timedelta(days=7)
 
 
-class Letter(Record):
+class EmailBody(Record):
     interview_id: str | None
     expires_at: datetime
     request: str

@@ -4,13 +4,13 @@ from collections.abc import Collection
 
 from pymongo import IndexModel
 
-from vivavoce_orchestrator.features.email.rules import Letter
+from vivavoce_orchestrator.features.email.rules import EmailBody
 from vivavoce_orchestrator.infra.tables import Records
 
 
-class Letters(Records[Letter]):
+class EmailBodies(Records[EmailBody]):
     name = "letters"
-    model = Letter
+    model = EmailBody
     indexes = (IndexModel("expires_at", expireAfterSeconds=0), IndexModel("interview_id"))
 
     async def delete_of(self, interview_ids: Collection[str]) -> int:

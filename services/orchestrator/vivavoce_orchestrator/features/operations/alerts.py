@@ -7,24 +7,26 @@ import structlog
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.announce import announce
 from vivavoce_orchestrator.features.operations.rules.alerts import alarms, persist, subside
-from vivavoce_orchestrator.features.operations.rules.health import Survey
+from vivavoce_orchestrator.features.operations.rules.health import Snapshot
+from vivavoce_orchestrator.features.operations.settings import AlertSettings
+from vivavoce_orchestrator.features.operations.store.alerts import Alerts
 
 log = structlog.get_logger()
 
 
-async def update_alerts(ctx: Context, survey: Survey) -> None:
+async def update_alerts(ctx: Context, snapshot: Snapshot) -> None:
     """Whatever loses a race, or is cut short, is left for any replica's next look."""
-    table, present = ctx.store.alerts, alarms(survey)
-    patience = timedelta(seconds=ctx.settings.alert_after_seconds)
+    table, present = ctx.store[Alerts], alarms(snapshot)
+    patience = timedelta(seconds=ctx.settings_of(AlertSettings).alert_after_seconds)
     alerts = {alert.id: alert for alert in await table.open_or_marked()}
     unopened = [alert for alert in present.values() if alert.id not in alerts]
     await table.insert_each(unopened)
     alerts |= await table.get_many([alert.id for alert in unopened])
 
     changes = [
-        persist(alert, present[alert.id].finding, patience, survey.at)
+        persist(alert, present[alert.id].finding, patience, snapshot.at)
         if alert.id in present
-        else subside(alert, patience, survey.at)
+        else subside(alert, patience, snapshot.at)
         for alert in alerts.values()
     ]
     saved = await table.save_many(alert for alert in changes if alert is not alerts[alert.id])

@@ -18,13 +18,11 @@ from vivavoce_orchestrator.core.tenants.audit import audit
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
 from vivavoce_orchestrator.features.operations.rules.health import some_jobs
 from vivavoce_orchestrator.features.operations.stats import queue_names, select
-from vivavoce_orchestrator.features.privacy.rules.retention import CLEANUP
-from vivavoce_orchestrator.features.search.indexing import INDEX
+from vivavoce_orchestrator.features.operations.store.listing import Listing
+from vivavoce_orchestrator.features.operations.store.overview import Overview
 from vivavoce_orchestrator.infra.refusals import ConflictError, NotFoundError
 
 RETRIES_AT_ONCE = 20
-NEVER_DROPPED = (CLEANUP, INDEX)
-"""An accepted erasure must be carried out, and nothing would redo a change to the search index."""
 
 _UNSTARTED = (State.BLOCKED, State.DELAYED, State.WAITING, State.DISPATCHED)
 
@@ -32,7 +30,7 @@ _UNSTARTED = (State.BLOCKED, State.DELAYED, State.WAITING, State.DISPATCHED)
 async def stop(ctx: Context, caller: Caller, queue: str | None, now: datetime) -> Outcome:
     """Running jobs finish, and submissions are still accepted."""
     selection = await _begin(ctx, caller, "queue.stop", queue, now)
-    names = queue_names(ctx, await ctx.store.overview.unfinished())
+    names = queue_names(ctx, await ctx.store[Overview].unfinished())
     await ctx.store.pauses.add(
         Pause(name, caller.scope) for name in ([selection.queue] if selection.queue else names)
     )
@@ -59,7 +57,7 @@ async def retry_failed(
     """Start a new run of each listed dead letter, or of those with this error code."""
     selection = await _begin(ctx, caller, "queue.retry_failed", queue, now)
     found = retried = 0
-    async for jobs in ctx.store.listing.dead_letters(selection, code, now):
+    async for jobs in ctx.store[Listing].dead_letters(selection, code, now):
         # An interview's steps go back together, so that it ends once more and not once for each.
         together: defaultdict[str | None, list[Job]] = defaultdict(list)
         for job in jobs:
@@ -89,7 +87,7 @@ async def clear(
     selection = await _begin(ctx, caller, action, queue, now)
     cancelled = await _drop_waiting(ctx, selection, now) if drop_waiting else 0
     states = [state for state in states_of(status) if state in FINISHED]
-    cleared = await ctx.store.listing.hide(selection, states, now)
+    cleared = await ctx.store[Listing].hide(selection, states, now)
     message = f"Cleared {some_jobs(cleared)}."
     if drop_waiting:
         message = f"Cancelled {some_jobs(cancelled)} that had not started. {message}"
@@ -123,8 +121,8 @@ async def _drop_waiting(ctx: Context, selection: Selection, now: datetime) -> in
         return lifecycle.cancel(job, now) if job.state in _UNSTARTED else job
 
     cancelled = 0
-    async for jobs in ctx.store.listing.created_by(selection, _UNSTARTED, now):
-        ids = [job.id for job in jobs if job.queue not in NEVER_DROPPED]
+    async for jobs in ctx.store[Listing].created_by(selection, _UNSTARTED, now):
+        ids = [job.id for job in jobs if ctx.catalog.queue(job.queue).droppable]
         written = await asyncio.gather(*(attempts.apply(ctx, job_id, drop) for job_id in ids))
         cancelled += sum(job.state is State.CANCELLED for job in written if job)
     return cancelled

@@ -1,4 +1,4 @@
-"""Survey the queues, and report their health. A `scope` is a tenant's id, or None for all."""
+"""Snapshot the queues, and report their health. A `scope` is a tenant's id, or None for all."""
 
 import asyncio
 from collections import defaultdict
@@ -14,30 +14,32 @@ from vivavoce_orchestrator.core.tenants.rules.tenants import Plan
 from vivavoce_orchestrator.features.operations.dependencies import PROBE_SECONDS, probe_all
 from vivavoce_orchestrator.features.operations.rules import queue_snapshot as rules
 from vivavoce_orchestrator.features.operations.rules.health import (
-    Survey,
+    Snapshot,
     Thresholds,
     diagnose,
     status_of,
 )
-from vivavoce_orchestrator.features.operations.rules.queue_snapshot import QueueSurvey
+from vivavoce_orchestrator.features.operations.rules.queue_snapshot import QueueSnapshot
+from vivavoce_orchestrator.features.operations.settings import AlertSettings
 from vivavoce_orchestrator.features.operations.stats import (
     queue_names,
     queue_stats,
     select,
     stuck_among,
 )
+from vivavoce_orchestrator.features.operations.store.overview import Overview
 from vivavoce_orchestrator.infra.broker import BrokerError
 
 
 async def health(ctx: Context, scope: str | None, now: datetime) -> Health:
-    return _health(await survey(ctx, scope, now))
+    return _health(await take_snapshot(ctx, scope, now))
 
 
 async def detailed_health(
     ctx: Context, scope: str | None, now: datetime, *, writing: bool = False
 ) -> DetailedHealth:
     """Health, with each dependency, each queue's workers and backlog, and each busy worker."""
-    seen = await survey(ctx, scope, now, writing=writing)
+    seen = await take_snapshot(ctx, scope, now, writing=writing)
     return DetailedHealth(
         **dict(_health(seen)),
         dependencies=list(seen.dependencies),
@@ -58,7 +60,7 @@ async def detailed_health(
 async def demand(ctx: Context, scope: str | None, queue: str | None) -> int:
     """How many jobs could run now, given workers enough. With no queue: of all analyzers."""
     selection = await select(ctx, scope, queue)
-    counts = (await ctx.store.overview.unfinished()).of(selection)
+    counts = (await ctx.store[Overview].unfinished()).of(selection)
     plans, pauses = await asyncio.gather(_plans(ctx, counts), ctx.store.pauses.all())
     return sum(
         rules.demand(ctx.catalog.queue(name), counts.of(Selection(queue=name)), plans, pauses)
@@ -67,10 +69,10 @@ async def demand(ctx: Context, scope: str | None, queue: str | None) -> int:
     )
 
 
-async def survey(
+async def take_snapshot(
     ctx: Context, scope: str | None, now: datetime, *, writing: bool = False
-) -> Survey:
-    overview, thresholds, own = ctx.store.overview, _thresholds(ctx), Selection(scope)
+) -> Snapshot:
+    overview, thresholds, own = ctx.store[Overview], _thresholds(ctx), Selection(scope)
     everyones, recent, cleared, failures, active, pauses = await asyncio.gather(
         overview.counts(),
         overview.finished_since(now - thresholds.window),
@@ -81,7 +83,7 @@ async def survey(
     )
     plans = await _plans(ctx, everyones.of(own))
 
-    async def look_at(name: str) -> QueueSurvey:
+    async def look_at(name: str) -> QueueSnapshot:
         settings, counts = ctx.catalog.queue(name), everyones.of(Selection(scope, name))
         ready = rules.ready(counts, pauses)
         since = await asyncio.gather(*map(overview.ready_since, ready.rows))
@@ -91,7 +93,7 @@ async def survey(
         last_end = ended.in_state(State.COMPLETED, State.FAILED).last_finished_at
         # Asking RabbitMQ declares the queue, which would bring back one that was retired.
         in_use = settings.on_broker and (name in ctx.catalog.queues or ready.jobs)
-        return QueueSurvey(
+        return QueueSnapshot(
             name=name,
             settings=settings,
             counts=counts,
@@ -111,10 +113,10 @@ async def survey(
         asyncio.gather(*map(look_at, queue_names(ctx, everyones.of(own)))),
         probe_all(ctx, writing=writing),
     )
-    return Survey(queues, dependencies, failures.of(own), thresholds, now)
+    return Snapshot(queues, dependencies, failures.of(own), thresholds, now)
 
 
-def _health(seen: Survey) -> Health:
+def _health(seen: Snapshot) -> Health:
     findings = diagnose(seen)
     return Health(
         status=status_of(findings),
@@ -126,7 +128,7 @@ def _health(seen: Survey) -> Health:
 
 
 def _thresholds(ctx: Context) -> Thresholds:
-    settings = ctx.settings
+    settings = ctx.settings_of(AlertSettings)
     return Thresholds(
         window=timedelta(seconds=settings.health_window_seconds),
         error_rate=settings.health_max_error_rate,

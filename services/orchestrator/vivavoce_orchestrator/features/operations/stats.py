@@ -22,6 +22,8 @@ from vivavoce_orchestrator.core.jobs.rules.forecast import is_paused
 from vivavoce_orchestrator.core.jobs.rules.job import FINISHED, STATUS, Job, Line, State
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
 from vivavoce_orchestrator.features.operations.rules.queue_snapshot import is_stuck
+from vivavoce_orchestrator.features.operations.store.listing import Listing
+from vivavoce_orchestrator.features.operations.store.overview import Overview
 from vivavoce_orchestrator.infra.refusals import InvalidError
 
 HISTORY_POINTS = 60
@@ -31,7 +33,7 @@ async def select(ctx: Context, scope: str | None, queue: str | None) -> Selectio
     """`queue` may be a queue's name or its name in RabbitMQ, or empty for all."""
     name = queue.removeprefix(QUEUE_PREFIX) if queue else None
     if name is not None and name not in ctx.catalog.queues:
-        known = queue_names(ctx, (await ctx.store.overview.counts()).of(Selection(scope)))
+        known = queue_names(ctx, (await ctx.store[Overview].counts()).of(Selection(scope)))
         if name not in known:
             detail = f"queue: {name[:100]!r} is not one of {', '.join(known)}."
             raise InvalidError("unknown_queue", detail)
@@ -58,7 +60,7 @@ def queue_stats(name: str, counts: Counts, paused: bool) -> QueueStats:
 async def stats(ctx: Context, scope: str | None, now: datetime, queue: str | None = None) -> Stats:
     selection = await select(ctx, scope, queue)
     everyones, active, pauses = await asyncio.gather(
-        ctx.store.overview.counts(), ctx.store.jobs.in_state(State.ACTIVE), ctx.store.pauses.all()
+        ctx.store[Overview].counts(), ctx.store.jobs.in_state(State.ACTIVE), ctx.store.pauses.all()
     )
     counts = everyones.of(selection)
     completed = counts.in_state(State.COMPLETED)
@@ -94,7 +96,7 @@ async def list_jobs(
     states = states_of(status)
     skip = (page - 1) * limit
     if q:
-        listing, own = ctx.store.listing, caller.tenant.id
+        listing, own = ctx.store[Listing], caller.tenant.id
         jobs, total = await listing.named(q.strip(), own, selection, states, skip, limit)
     else:
         jobs, total = await _page(ctx, selection, states, skip, limit)
@@ -103,7 +105,7 @@ async def list_jobs(
 
 
 async def dead_letters(ctx: Context, scope: str | None, queue: str | None = None) -> list[Cause]:
-    return await ctx.store.overview.causes(await select(ctx, scope, queue))
+    return await ctx.store[Overview].causes(await select(ctx, scope, queue))
 
 
 async def history(
@@ -112,7 +114,7 @@ async def history(
     """Throughput and waiting time in equal periods, oldest first. The last is still running."""
     step = timedelta(minutes=minutes) / HISTORY_POINTS
     start = now - (now - BEGINNING) % step - (HISTORY_POINTS - 1) * step
-    found = await ctx.store.overview.points(await select(ctx, scope, queue), start, step)
+    found = await ctx.store[Overview].points(await select(ctx, scope, queue), start, step)
     by_time = {point.time: point for point in found}
     times = (start + place * step for place in range(HISTORY_POINTS))
     points = [by_time.get(time) or Point(time=time) for time in times]
@@ -122,10 +124,10 @@ async def history(
 async def _page(
     ctx: Context, selection: Selection, states: Sequence[State], skip: int, limit: int
 ) -> tuple[list[Job], int]:
-    counts = (await ctx.store.overview.counts()).of(selection)
+    counts = (await ctx.store[Overview].counts()).of(selection)
     parts = (
-        (ctx.store.listing.unfinished, [state for state in states if state not in FINISHED]),
-        (ctx.store.listing.finished, [state for state in states if state in FINISHED]),
+        (ctx.store[Listing].unfinished, [state for state in states if state not in FINISHED]),
+        (ctx.store[Listing].finished, [state for state in states if state in FINISHED]),
     )
     jobs: list[Job] = []
     for read, part in parts:

@@ -7,7 +7,10 @@ from vivavoce_orchestrator.features.privacy.erase import find_erasure, sweep
 from vivavoce_orchestrator.features.privacy.retention import clean_up
 from vivavoce_orchestrator.infra import exact_json
 
-QUEUE = Queue(attempts=10, timeout_seconds=1800, concurrency=4, exempt_from_plans=True)
+QUEUE = Queue(
+    attempts=10, timeout_seconds=1800, concurrency=4, exempt_from_plans=True, droppable=False
+)
+"""An accepted erasure must be carried out, so an operator cannot drop it."""
 
 
 async def handle(ctx: Context, job: Job) -> dict[str, int] | None:

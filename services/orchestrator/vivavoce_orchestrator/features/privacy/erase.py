@@ -11,7 +11,7 @@ import structlog
 
 from vivavoce_common.contracts.privacy import ErasureCause
 from vivavoce_orchestrator.core.context import Context
-from vivavoce_orchestrator.core.interviews.advance import remove_derived, touched
+from vivavoce_orchestrator.core.interviews.advance import mark_changed, remove_derived
 from vivavoce_orchestrator.core.interviews.announce import announce
 from vivavoce_orchestrator.core.interviews.media import delete_media
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
@@ -20,6 +20,7 @@ from vivavoce_orchestrator.core.tenants.audit import audit, audit_as
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller, check_no_hold
 from vivavoce_orchestrator.features.privacy.rules import erasures
 from vivavoce_orchestrator.features.privacy.rules.erasures import Erasure
+from vivavoce_orchestrator.features.privacy.store.erasures import Erasures
 from vivavoce_orchestrator.features.privacy.store.retention import BATCH
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.infra.records import derived_id, new_id
@@ -32,7 +33,7 @@ MAX_INTERVIEWS = 100_000
 
 
 async def find_erasure(ctx: Context, tenant_id: str, erasure_id: str) -> Erasure:
-    if erasure := await ctx.store.erasures.of_tenant(tenant_id, erasure_id):
+    if erasure := await ctx.store[Erasures].of_tenant(tenant_id, erasure_id):
         return erasure
     raise NotFoundError("erasure")
 
@@ -57,7 +58,9 @@ async def erase_candidate(
 ) -> Erasure:
     """A candidate of whom nothing is held gets a receipt too, which says so."""
     check_no_hold(caller.tenant.policy)
-    ids = await ctx.store.erasures.interviews_of(caller.tenant.id, candidate_id, MAX_INTERVIEWS + 1)
+    ids = await ctx.store[Erasures].interviews_of(
+        caller.tenant.id, candidate_id, MAX_INTERVIEWS + 1
+    )
     if len(ids) > MAX_INTERVIEWS:
         detail = f"candidateId: it has over {MAX_INTERVIEWS:,} interviews. Erase them one by one."
         raise InvalidError("too_many_interviews", detail)
@@ -85,11 +88,11 @@ async def sweep(ctx: Context, erasure: Erasure, number: int) -> None:
 
     now = clock.now()
     if number == 0:
-        await ctx.store.erasures.update(erasure.id, lambda e: erasures.complete(e, derived, now))
+        await ctx.store[Erasures].update(erasure.id, lambda e: erasures.complete(e, derived, now))
         await announce(ctx, [erasures.erased_event(erasure, now)])
         log.info("erasure.completed", tenantId=erasure.tenant_id, erasureId=erasure.id)
     longest = timedelta(seconds=max(queue.timeout_seconds for queue in ctx.catalog.queues.values()))
-    await ctx.store.erasures.update(erasure.id, lambda e: erasures.swept(e, number, longest, now))
+    await ctx.store[Erasures].update(erasure.id, lambda e: erasures.swept(e, number, longest, now))
 
 
 async def _draft(
@@ -98,7 +101,7 @@ async def _draft(
     """It counts now, because any replica that meets a tombstone starts deleting."""
     counts = Counter[str]()
     for batch in list(_batches(ids)) or [ids]:
-        counts.update(await ctx.store.erasures.count(batch))
+        counts.update(await ctx.store[Erasures].count(batch))
     return Erasure(
         id=derived_id("era", cause, *ids) if ids else new_id("era"),
         tenant_id=tenant_id,
@@ -111,7 +114,7 @@ async def _draft(
 
 
 async def _begin(ctx: Context, erasure: Erasure, now: datetime) -> Erasure:
-    await ctx.store.erasures.insert(erasure)
+    await ctx.store[Erasures].insert(erasure)
     for ids in _batches(erasure.interview_ids):
         await _bury(ctx, erasure, ids)
     await enqueue(ctx, [erasures.sweep_job(erasure, now)])
@@ -125,7 +128,7 @@ async def _bury(ctx: Context, erasure: Erasure, ids: Sequence[str]) -> list[Inte
         living = [interview for interview in interviews if erasure.takes(interview)]
         if not living:
             return [interview for interview in interviews if interview.erasure_id]
-        tombstones = [touched(erasures.tombstone(interview, erasure)) for interview in living]
+        tombstones = [mark_changed(erasures.tombstone(interview, erasure)) for interview in living]
         for saved in await ctx.store.interviews.save_many(tombstones):
             ctx.signals.changed(saved.id)
 
@@ -136,7 +139,7 @@ async def _remove(ctx: Context, tenant_id: str, tombstones: Sequence[Interview])
     await remove_derived(ctx, ids)
     await delete_media(ctx, tenant_id, [m for each in tombstones for m in each.media_ids])
     derived = Counter[str]()
-    for erase in ctx.erasers:
+    for erase in [each for feature in ctx.features.values() for each in feature.erasers]:
         derived.update(await erase(ctx, tenant_id, ids))
     return derived
 

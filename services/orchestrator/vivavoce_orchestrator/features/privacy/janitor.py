@@ -7,7 +7,8 @@ from vivavoce_orchestrator.core.jobs.actions import enqueue, retry_job
 from vivavoce_orchestrator.core.jobs.rules.job import GIVEN_UP
 from vivavoce_orchestrator.features.privacy.rules.erasures import sweep_job
 from vivavoce_orchestrator.features.privacy.rules.retention import cleanup_job, cutoffs
-from vivavoce_orchestrator.features.reports.actions import delete_expired_reports
+from vivavoce_orchestrator.features.privacy.store.erasures import Erasures
+from vivavoce_orchestrator.features.privacy.store.retention import Retention
 from vivavoce_orchestrator.infra.records import derived_id
 
 INTERVAL_SECONDS = 10
@@ -27,12 +28,11 @@ class Janitor:
         period = int(now.timestamp() // self._ctx.settings.cleanup_seconds)
         if period != self._period:
             await self._start_retention(period, now)
-            await delete_expired_reports(self._ctx, now)
             self._period = period
         return min(INTERVAL_SECONDS, self._ctx.settings.cleanup_seconds)
 
     async def _continue_erasures(self, now: datetime) -> None:
-        due = await self._ctx.store.erasures.due(now, ERASURES_AT_ONCE)
+        due = await self._ctx.store[Erasures].due(now, ERASURES_AT_ONCE)
         jobs = [sweep_job(erasure, now) for erasure in due]
         existing = await self._ctx.store.jobs.get_many([job.id for job in jobs])
         await enqueue(self._ctx, [job for job in jobs if job.id not in existing])
@@ -45,6 +45,6 @@ class Janitor:
         store = self._ctx.store
         for tenant in await store.tenants.all():
             due = cutoffs(tenant.policy, self._ctx.settings.history_days, now)
-            if due and await store.retention.anything_due(tenant.id, due):
+            if due and await store[Retention].anything_due(tenant.id, due):
                 job_id = derived_id("job", "retention", tenant.id, period)
                 await enqueue(self._ctx, [cleanup_job(job_id, tenant.id, now)])

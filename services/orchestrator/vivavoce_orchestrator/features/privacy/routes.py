@@ -9,6 +9,7 @@ from vivavoce_common.contracts.interviews import Page
 from vivavoce_common.contracts.privacy import Receipt
 from vivavoce_orchestrator.features.privacy import erase
 from vivavoce_orchestrator.features.privacy.rules.erasures import Erasure
+from vivavoce_orchestrator.features.privacy.store.erasures import Erasures
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.web.parameters import (
     DEFAULT_PAGE,
@@ -44,7 +45,7 @@ async def list_erasures(
     ctx: Ctx, caller: Viewer, cursor: Cursor = None, limit: Limit = DEFAULT_PAGE
 ) -> Page[Receipt]:
     """Newest first."""
-    found = await ctx.store.erasures.page(caller.tenant.id, cursor, limit)
+    found = await ctx.store[Erasures].page(caller.tenant.id, cursor, limit)
     return Page(items=[each.receipt() for each in found.records], next_cursor=found.next_cursor)
 
 

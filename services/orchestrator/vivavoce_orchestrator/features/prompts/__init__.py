@@ -1,1 +1,14 @@
-"""TODO"""
+"""Prompts to the operator's language model, and the digest of each answer."""
+
+from vivavoce_orchestrator.core.feature import Feature, JobKind
+from vivavoce_orchestrator.core.jobs.rules.queues import Analysis
+from vivavoce_orchestrator.features.prompts import ask, routes
+from vivavoce_orchestrator.features.prompts.actions import PROMPT
+from vivavoce_orchestrator.features.prompts.settings import PromptSettings
+
+FEATURE = Feature(
+    settings=[PromptSettings],
+    job_kinds=[JobKind(PROMPT, ask.QUEUE, ask.handle, needs_setting="prompt_url")],
+    analyses={"digest": Analysis(queue=PROMPT, needs=("speech",))},
+    routers=[routes.router],
+)

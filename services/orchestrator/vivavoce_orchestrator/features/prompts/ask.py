@@ -8,6 +8,7 @@ from vivavoce_orchestrator.core.jobs.rules.job import Job
 from vivavoce_orchestrator.core.jobs.rules.queues import Queue
 from vivavoce_orchestrator.features.prompts import rules as digest
 from vivavoce_orchestrator.features.prompts.language_model import CUT_OFF, complete
+from vivavoce_orchestrator.features.prompts.settings import PromptSettings
 from vivavoce_orchestrator.infra import exact_json
 
 QUEUE = Queue(concurrency=2, timeout_seconds=600)
@@ -18,7 +19,7 @@ async def handle(ctx: Context, job: Job) -> PromptResult | Digest:
         return await _digest(ctx, exact_json.decode(job.payload)["needs"]["speech"])
     request = PromptRequest.model_validate_json(job.payload)
     reply = await complete(
-        ctx.settings,
+        ctx.settings_of(PromptSettings),
         await _transcripts(ctx, job.interview_id) if job.interview_id else None,
         request.prompt,
         model=request.model,
@@ -38,7 +39,11 @@ async def _digest(ctx: Context, speech_step: str) -> Digest:
         return Digest()
     for limit in digest.TOKEN_LIMITS:
         reply = await complete(
-            ctx.settings, digest.INSTRUCTIONS, speech.text, max_tokens=limit, temperature=0
+            ctx.settings_of(PromptSettings),
+            digest.INSTRUCTIONS,
+            speech.text,
+            max_tokens=limit,
+            temperature=0,
         )
         if reply.finish_reason != CUT_OFF:
             break

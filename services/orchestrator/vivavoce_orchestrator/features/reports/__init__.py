@@ -1,1 +1,19 @@
-"""TODO"""
+"""Spreadsheets of interviews, usage and queues. Built on `email`, which can send them."""
+
+from vivavoce_orchestrator.core.feature import Feature, JobKind
+from vivavoce_orchestrator.features.reports import routes, write
+from vivavoce_orchestrator.features.reports.actions import erase_reports
+from vivavoce_orchestrator.features.reports.expiry import ReportExpiry
+from vivavoce_orchestrator.features.reports.notice import REPORT_READY
+from vivavoce_orchestrator.features.reports.rules import REPORT
+from vivavoce_orchestrator.features.reports.store.reports import ReportContents, Reports
+from vivavoce_orchestrator.features.reports.store.rows import ReportRows
+
+FEATURE = Feature(
+    job_kinds=[JobKind(REPORT, write.QUEUE, write.handle)],
+    routers=[routes.router],
+    loops=[ReportExpiry],
+    collections=[Reports, ReportContents, ReportRows],
+    erasers=[erase_reports],
+    extensions=[REPORT_READY],
+)

@@ -12,14 +12,14 @@ from vivavoce_orchestrator.core.jobs.actions import submit_jobs
 from vivavoce_orchestrator.core.jobs.rules.job import Job
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
 from vivavoce_orchestrator.features.email.rules import EMAIL
-from vivavoce_orchestrator.features.reports.rules import REPORT, Order, Report, report_job
+from vivavoce_orchestrator.features.reports.rules import REPORT, Report, ReportSpec, report_job
+from vivavoce_orchestrator.features.reports.store.reports import ReportContents, Reports
 from vivavoce_orchestrator.infra import idempotency
 from vivavoce_orchestrator.infra.refusals import NotFoundError
 
 LINK_LIFETIME = timedelta(hours=1)
 """Of a link from the API, whose caller can always ask for another."""
 _PURPOSE = "report"
-_EXPIRED_AT_ONCE = 100
 
 
 async def submit_report(
@@ -41,7 +41,7 @@ def check_deliverable(ctx: Context, options: ReportOptions) -> None:
 async def show_report(ctx: Context, caller: Caller, job: Job, now: datetime) -> ReportResource:
     if job.queue != REPORT:
         raise NotFoundError("report")
-    if Order.model_validate_json(job.payload).scope is None:
+    if ReportSpec.model_validate_json(job.payload).scope is None:
         caller.require("admin")
     shown = ReportResource(**dict(await show_job(ctx, job)))
     if shown.result:
@@ -62,7 +62,7 @@ async def open_link(ctx: Context, token: str, now: datetime) -> Report:
 
 
 async def find_report(ctx: Context, report_id: str, now: datetime) -> Report:
-    report = await ctx.store.reports.get(report_id)
+    report = await ctx.store[Reports].get(report_id)
     if report is None or report.expires_at <= now:
         raise NotFoundError("report")
     return report
@@ -79,20 +79,14 @@ async def delete_report(ctx: Context, tenant_id: str, report_id: str) -> int:
     """Its writer may be between storing the file and recording its size, so the file goes twice."""
     key = media_key(tenant_id, report_id)
     await ctx.store.objects.delete(key)
-    deleted = await ctx.store.reports.delete([report_id])
+    deleted = await ctx.store[Reports].delete([report_id])
     await ctx.store.objects.delete(key)
-    await ctx.store.report_contents.delete(report_id)
+    await ctx.store[ReportContents].delete(report_id)
     return deleted
-
-
-async def delete_expired_reports(ctx: Context, now: datetime) -> None:
-    while expired := await ctx.store.reports.expired(now, _EXPIRED_AT_ONCE):
-        for report in expired:
-            await delete_report(ctx, report.tenant_id, report.id)
 
 
 async def erase_reports(
     ctx: Context, tenant_id: str, interview_ids: Sequence[str]
 ) -> dict[str, int]:
-    holding = await ctx.store.report_contents.reports_with(interview_ids)
+    holding = await ctx.store[ReportContents].reports_with(interview_ids)
     return {"reports": sum([await delete_report(ctx, tenant_id, each) for each in holding])}

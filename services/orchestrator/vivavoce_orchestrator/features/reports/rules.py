@@ -34,7 +34,7 @@ _CONTENT_TYPES: dict[ReportFormat, str] = {
 }
 
 
-class Order(Value):
+class ReportSpec(Value):
     """A job's payload."""
 
     type: ReportType
@@ -74,7 +74,7 @@ def report_job(
 ) -> Job:
     """The period is fixed as of `at`, so that a retry gives the same report."""
     before = options.created_before or at
-    order = Order(
+    spec = ReportSpec(
         type=options.type,
         format=options.format,
         scope=tenant_id if options.type == "interviews" else scope,
@@ -84,7 +84,7 @@ def report_job(
         created_before=before,
         email_to=tuple(options.email_to),
     )
-    return new_job(job_id, Line(REPORT, tenant_id), order, now, start_at=at, **fields)
+    return new_job(job_id, Line(REPORT, tenant_id), spec, now, start_at=at, **fields)
 
 
 def interview_row(interview: Interview) -> Row:

@@ -13,15 +13,18 @@ from vivavoce_orchestrator.core.jobs.rules.job import Job
 from vivavoce_orchestrator.core.jobs.rules.queues import Queue
 from vivavoce_orchestrator.features.email.rules import Email, email_jobs
 from vivavoce_orchestrator.features.reports.actions import delete_report
+from vivavoce_orchestrator.features.reports.notice import REPORT_READY
 from vivavoce_orchestrator.features.reports.rules import (
     COLUMNS,
     LIFETIME,
-    Order,
     Report,
+    ReportSpec,
     Row,
     interview_row,
 )
 from vivavoce_orchestrator.features.reports.sheets import open_sheet
+from vivavoce_orchestrator.features.reports.store.reports import ReportContents, Reports
+from vivavoce_orchestrator.features.reports.store.rows import ReportRows
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.infra.media_store import file_chunks
 from vivavoce_orchestrator.infra.records import derived_id
@@ -30,38 +33,40 @@ QUEUE = Queue(concurrency=5, timeout_seconds=300)
 
 
 async def handle(ctx: Context, job: Job) -> dict[str, str | int]:
-    order = Order.model_validate_json(job.payload)
+    spec = ReportSpec.model_validate_json(job.payload)
     report = Report(
         id=derived_id("rep", job.id, job.dispatch),
         tenant_id=job.tenant_id,
-        format=order.format,
-        filename=f"{order.type}-{order.created_before:%Y-%m-%d}.{order.format}",
+        format=spec.format,
+        filename=f"{spec.type}-{spec.created_before:%Y-%m-%d}.{spec.format}",
         expires_at=clock.now() + LIFETIME,
     )
-    await ctx.store.reports.insert(report)
+    await ctx.store[Reports].insert(report)
     try:
-        rows, size = await _write(ctx, report, order)
-        if not await ctx.store.reports.save(report.but(size=size)):
+        rows, size = await _write(ctx, report, spec)
+        if not await ctx.store[Reports].save(report.but(size=size)):
             raise JobError("erased", "An interview in it was erased meanwhile.", retryable=True)
     except BaseException:
         await delete_report(ctx, job.tenant_id, report.id)
         raise
 
     tenant = await ctx.store.tenants.get(job.tenant_id)
-    email = Email(template="report_ready", language=tenant and tenant.language, report_id=report.id)
+    email = Email(
+        template=REPORT_READY.template, language=tenant and tenant.language, report_id=report.id
+    )
     first_id = derived_id("job", job.id, job.run)
-    await enqueue(ctx, email_jobs(first_id, job.tenant_id, order.email_to, email, clock.now()))
+    await enqueue(ctx, email_jobs(first_id, job.tenant_id, spec.email_to, email, clock.now()))
     return {"reportId": report.id, "filename": report.filename, "rows": rows, "bytes": size}
 
 
-async def _write(ctx: Context, report: Report, order: Order) -> tuple[int, int]:
+async def _write(ctx: Context, report: Report, spec: ReportSpec) -> tuple[int, int]:
     """Gives the counts of rows and of bytes."""
     rows = 0
     with tempfile.TemporaryDirectory(prefix="vivavoce-report-") as folder:
         path = Path(folder, report.filename)
         with ExitStack() as sheet:
-            write = sheet.enter_context(open_sheet(path, order.format, COLUMNS[order.type]))
-            async for batch in _rows(ctx, report, order):
+            write = sheet.enter_context(open_sheet(path, spec.format, COLUMNS[spec.type]))
+            async for batch in _rows(ctx, report, spec):
                 await asyncio.to_thread(list, map(write, batch))
                 rows += len(batch)
             await asyncio.to_thread(sheet.close)  # This compresses a whole workbook.
@@ -70,14 +75,14 @@ async def _write(ctx: Context, report: Report, order: Order) -> tuple[int, int]:
     return rows, size
 
 
-async def _rows(ctx: Context, report: Report, order: Order) -> AsyncIterator[Sequence[Row]]:
-    source = ctx.store.report_rows
-    if order.type != "interviews":
-        yield await (source.usage(order) if order.type == "usage" else source.queues(order))
+async def _rows(ctx: Context, report: Report, spec: ReportSpec) -> AsyncIterator[Sequence[Row]]:
+    source = ctx.store[ReportRows]
+    if spec.type != "interviews":
+        yield await (source.usage(spec) if spec.type == "usage" else source.queues(spec))
         return
-    async for ids in source.interview_ids(order):
+    async for ids in source.interview_ids(spec):
         # Recorded before they are read: an erasure then finds the report, or we see its tombstone.
-        await ctx.store.report_contents.add(report, ids)
+        await ctx.store[ReportContents].add(report, ids)
         found = await ctx.store.interviews.get_readable(ids)
         yield [
             interview_row(found[each])

@@ -1,1 +1,8 @@
-"""TODO"""
+"""Expiring links to an interview's review page, and the page itself."""
+
+from vivavoce_orchestrator.core.feature import Feature
+from vivavoce_orchestrator.features.review import routes
+
+FEATURE = Feature(
+    routers=[routes.router],
+)

@@ -9,7 +9,6 @@ from vivavoce_orchestrator.core.interviews.read import find_interview
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.tenants.audit import audit, audit_as
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
-from vivavoce_orchestrator.features.privacy.rules.retention import held_media
 from vivavoce_orchestrator.infra.refusals import GoneError, NotFoundError
 
 _PURPOSE = "review"
@@ -55,7 +54,7 @@ async def view(ctx: Context, review: Review, now: datetime) -> dict[str, str]:
     """
     interview = review.interview
     await audit_as(ctx, review.issuer, "media.viewed", interview.id, now, interview.tenant_id)
-    recordings = await ctx.store.media.get_many(held_media(interview))
+    recordings = await ctx.store.media.get_many(interview.held_media())
     return {
         video.id: ctx.signer.sign(_RECORDING_PURPOSE, video.media_id)
         for video in interview.videos
@@ -66,6 +65,6 @@ async def view(ctx: Context, review: Review, now: datetime) -> dict[str, str]:
 def recording_for(ctx: Context, review: Review, video_pass: str) -> str:
     """The id of the recording that this pass is for."""
     media_id = ctx.signer.verify(_RECORDING_PURPOSE, video_pass)
-    if media_id not in held_media(review.interview):
+    if media_id not in review.interview.held_media():
         raise NotFoundError("recording")
     return media_id

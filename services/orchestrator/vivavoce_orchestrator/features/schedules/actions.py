@@ -10,6 +10,7 @@ from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
 from vivavoce_orchestrator.features.reports.actions import check_deliverable
 from vivavoce_orchestrator.features.schedules import rules as schedules
 from vivavoce_orchestrator.features.schedules.rules import Schedule
+from vivavoce_orchestrator.features.schedules.store import Schedules
 from vivavoce_orchestrator.infra import idempotency
 from vivavoce_orchestrator.infra.refusals import NotFoundError
 
@@ -23,7 +24,7 @@ async def create_schedule(
     schedule = schedules.create(schedule_id, caller, request, idempotency.fingerprint(request), now)
     await count_submission(ctx, caller.tenant, schedule_id)
     await audit(ctx, caller, "schedule.created", schedule_id, now)
-    if await ctx.store.schedules.insert(schedule):
+    if await ctx.store[Schedules].insert(schedule):
         return schedule
     first = await find_schedule(ctx, caller.tenant.id, schedule_id)
     idempotency.check_repeat(first.fingerprint, schedule.fingerprint)
@@ -31,7 +32,7 @@ async def create_schedule(
 
 
 async def find_schedule(ctx: Context, tenant_id: str, schedule_id: str) -> Schedule:
-    if schedule := await ctx.store.schedules.of_tenant(tenant_id, schedule_id):
+    if schedule := await ctx.store[Schedules].of_tenant(tenant_id, schedule_id):
         return schedule
     raise NotFoundError("schedule")
 
@@ -39,4 +40,4 @@ async def find_schedule(ctx: Context, tenant_id: str, schedule_id: str) -> Sched
 async def delete_schedule(ctx: Context, caller: Caller, schedule_id: str, now: datetime) -> None:
     await find_schedule(ctx, caller.tenant.id, schedule_id)
     await audit(ctx, caller, "schedule.deleted", schedule_id, now)
-    await ctx.store.schedules.delete([schedule_id])
+    await ctx.store[Schedules].delete([schedule_id])

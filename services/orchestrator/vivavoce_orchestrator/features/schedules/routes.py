@@ -3,6 +3,7 @@
 from vivavoce_common.contracts.interviews import Page
 from vivavoce_common.contracts.reports import ScheduleRequest, ScheduleResource
 from vivavoce_orchestrator.features.schedules import actions as schedules
+from vivavoce_orchestrator.features.schedules.store import Schedules
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.web.parameters import (
     DEFAULT_PAGE,
@@ -30,7 +31,7 @@ async def create_schedule(
 async def list_schedules(
     ctx: Ctx, caller: Viewer, cursor: Cursor = None, limit: Limit = DEFAULT_PAGE
 ) -> Page[ScheduleResource]:
-    found = await ctx.store.schedules.page(caller.tenant.id, cursor, limit)
+    found = await ctx.store[Schedules].page(caller.tenant.id, cursor, limit)
     return Page(items=[each.resource() for each in found.records], next_cursor=found.next_cursor)
 
 

@@ -10,6 +10,7 @@ from vivavoce_orchestrator.infra.tables import NEWEST_FIRST, Records, Slice
 
 class Schedules(Records[Schedule]):
     name = "schedules"
+    needs_eraser = False
     model = Schedule
     indexes = (IndexModel("next_run_at"), IndexModel(["tenant_id", *NEWEST_FIRST]))
 

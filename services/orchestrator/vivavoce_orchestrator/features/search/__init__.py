@@ -1,1 +1,27 @@
-"""TODO"""
+"""Search in what candidates said, on MongoDB or on a search server."""
+
+from vivavoce_orchestrator.core.feature import Feature, JobKind, Probe
+from vivavoce_orchestrator.features.search import index_job, routes
+from vivavoce_orchestrator.features.search.actions import probe
+from vivavoce_orchestrator.features.search.indexer import Indexer
+from vivavoce_orchestrator.features.search.indexing import INDEX, erase_transcripts
+from vivavoce_orchestrator.features.search.settings import SearchSettings
+from vivavoce_orchestrator.features.search.store import Transcripts, Unindexed
+
+FEATURE = Feature(
+    settings=[SearchSettings],
+    job_kinds=[JobKind(INDEX, index_job.QUEUE, index_job.handle, needs_setting="search_url")],
+    routers=[routes.router],
+    loops=[Indexer],
+    collections=[Transcripts, Unindexed],
+    erasers=[erase_transcripts],
+    probes=[
+        Probe(
+            name="search",
+            title="The search server",
+            cure="Start it, or check VIVAVOCE_SEARCH_URL.",
+            check=probe,
+            needs_setting="search_url",
+        )
+    ],
+)

@@ -14,7 +14,8 @@ from vivavoce_common.contracts.speech import SpeechResult
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.features.search.rules import moments, query_terms
-from vivavoce_orchestrator.features.search.server import SearchServerError
+from vivavoce_orchestrator.features.search.server import SearchServerError, server_of
+from vivavoce_orchestrator.features.search.store import Transcripts
 
 log = structlog.get_logger()
 
@@ -59,24 +60,24 @@ async def speech_of(ctx: Context, interviews: Collection[Interview]) -> dict[str
 async def probe(ctx: Context) -> str | None:
     """What is wrong with the search server, if anything."""
     try:
-        if ctx.store.search_server:
-            await ctx.store.search_server.ping()
+        if server := server_of(ctx):
+            await server.ping()
     except SearchServerError as error:
         return str(error)
     return None
 
 
 async def _propose(ctx: Context, tenant_id: str, wanted: Sequence[str], limit: int) -> list[str]:
-    if ctx.store.search_server:
+    if server := server_of(ctx):
         try:
             # The server pools an interview's answers, and a hit needs all the terms in one.
             proposed: list[str] = []
-            async for page in ctx.store.search_server.matching(tenant_id, wanted):
-                in_one_answer = await ctx.store.transcripts.matching_among(page, wanted)
+            async for page in server.matching(tenant_id, wanted):
+                in_one_answer = await ctx.store[Transcripts].matching_among(page, wanted)
                 proposed += [each for each in page if each in in_one_answer]
                 if len(proposed) >= limit:
                     break
             return proposed[:limit]
         except SearchServerError as error:
             log.warning("search.answered_from_mongodb", error=str(error))
-    return await ctx.store.transcripts.matching(tenant_id, wanted, limit)
+    return await ctx.store[Transcripts].matching(tenant_id, wanted, limit)

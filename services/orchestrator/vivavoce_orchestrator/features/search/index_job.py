@@ -12,12 +12,19 @@ from vivavoce_orchestrator.features.search.indexing import (
     search_server,
     sync,
 )
+from vivavoce_orchestrator.features.search.store import Unindexed
 from vivavoce_orchestrator.infra import clock, exact_json
 
 QUEUE = Queue(
-    concurrency=5, attempts=1_000_000, backoff_seconds=[2, 4, 8, 16, 30], timeout_seconds=6 * 3600
+    concurrency=5,
+    attempts=1_000_000,
+    backoff_seconds=[2, 4, 8, 16, 30],
+    timeout_seconds=6 * 3600,
+    droppable=False,
 )
-"""It outlasts any outage, so the index catches up by itself. The timeout is for a rebuild."""
+"""It outlasts any outage, so the index catches up by itself. Nothing would redo a dropped
+job. The timeout is for a rebuild.
+"""
 
 
 async def handle(ctx: Context, job: Job) -> dict[str, int]:
@@ -36,7 +43,7 @@ async def _rebuild(ctx: Context, job: Job) -> dict[str, int]:
     indexed, refused = 0, dict[str, str]()
     with search_server(ctx) as server:
         index = await server.begin_rebuild(f"{job.id}-{job.dispatch}")
-        async for ids in ctx.store.unindexed.every(BATCH):
+        async for ids in ctx.store[Unindexed].every(BATCH):
             refused |= await server.fill(await entries_for(ctx, ids))
             indexed += len(ids)
         await server.finish_rebuild(index)

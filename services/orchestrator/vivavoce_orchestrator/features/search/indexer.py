@@ -7,6 +7,8 @@ from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.jobs.actions import enqueue
 from vivavoce_orchestrator.features.search.indexing import BATCH, index_in_mongodb, index_job
+from vivavoce_orchestrator.features.search.server import server_of
+from vivavoce_orchestrator.features.search.store import Unindexed
 
 INTERVAL_SECONDS = 0.5
 """With the server's refresh, this makes most of the index's lag."""
@@ -18,13 +20,13 @@ class Indexer:
 
     async def run_once(self, now: datetime) -> float:
         store = self._ctx.store
-        changed = await store.unindexed.marked(BATCH)
+        changed = await store[Unindexed].marked(BATCH)
         if not changed:
-            return INTERVAL_SECONDS if store.search_server else 2 * INTERVAL_SECONDS
+            return INTERVAL_SECONDS if server_of(self._ctx) else 2 * INTERVAL_SECONDS
         await index_in_mongodb(self._ctx, changed)
-        if store.search_server:
+        if server_of(self._ctx):
             await self._enqueue(changed, now)
-        await store.unindexed.unmark(changed)
+        await store[Unindexed].unmark(changed)
         return 0 if len(changed) == BATCH else INTERVAL_SECONDS
 
     async def _enqueue(self, changed: list[Interview], now: datetime) -> None:

@@ -18,7 +18,9 @@ from vivavoce_orchestrator.features.search.server import (
     NoIndexError,
     SearchServer,
     SearchServerError,
+    server_of,
 )
+from vivavoce_orchestrator.features.search.store import Transcripts, Unindexed
 from vivavoce_orchestrator.infra import idempotency
 from vivavoce_orchestrator.infra.records import derived_id
 
@@ -60,11 +62,11 @@ async def index_in_mongodb(ctx: Context, interviews: Collection[Interview]) -> N
         for video in interview.videos
         if (step := interview.step_id(video, "speech")) in speech
     ]
-    await ctx.store.transcripts.insert_each(transcripts)
+    await ctx.store[Transcripts].insert_each(transcripts)
     again = await ctx.store.interviews.get_many({each.interview_id for each in transcripts})
     latest = [again.get(interview.id, interview) for interview in interviews]
-    await ctx.store.transcripts.delete_replaced(latest)
-    await ctx.store.transcripts.delete_of([each.id for each in latest if each.erasure_id])
+    await ctx.store[Transcripts].delete_replaced(latest)
+    await ctx.store[Transcripts].delete_of([each.id for each in latest if each.erasure_id])
 
 
 async def sync(ctx: Context, interview_ids: Collection[str]) -> dict[str, str]:
@@ -74,7 +76,7 @@ async def sync(ctx: Context, interview_ids: Collection[str]) -> dict[str, str]:
         try:
             return await server.write(entries)
         except NoIndexError:
-            await ctx.store.unindexed.mark_all()  # The server is new, or has lost its data.
+            await ctx.store[Unindexed].mark_all()  # The server is new, or has lost its data.
             await server.create()
             return await server.write(entries)
 
@@ -82,8 +84,8 @@ async def sync(ctx: Context, interview_ids: Collection[str]) -> dict[str, str]:
 async def erase_transcripts(
     ctx: Context, tenant_id: str, interview_ids: Sequence[str]
 ) -> dict[str, int]:
-    deleted = await ctx.store.transcripts.delete_of(interview_ids)
-    if ctx.store.search_server and await sync(ctx, interview_ids):
+    deleted = await ctx.store[Transcripts].delete_of(interview_ids)
+    if server_of(ctx) and await sync(ctx, interview_ids):
         raise JobError("search_refused", "The search server refused an erasure.", retryable=True)
     return {"searchEntries": deleted}
 
@@ -113,9 +115,9 @@ async def entries_for(ctx: Context, interview_ids: Collection[str]) -> list[Entr
 @contextmanager
 def search_server(ctx: Context) -> Iterator[SearchServer]:
     """Its failures inside the block become the job's."""
-    if ctx.store.search_server is None:
+    if (server := server_of(ctx)) is None:
         raise JobError("not_configured", "VIVAVOCE_SEARCH_URL is not set on this replica.")
     try:
-        yield ctx.store.search_server
+        yield server
     except SearchServerError as error:
         raise JobError("search_unavailable", f"Check VIVAVOCE_SEARCH_URL. {error}", True) from None

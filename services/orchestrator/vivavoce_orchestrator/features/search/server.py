@@ -12,7 +12,9 @@ from typing import Any, NamedTuple
 
 import httpx
 
+from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.features.search.rules import is_stem
+from vivavoce_orchestrator.features.search.settings import SearchSettings
 from vivavoce_orchestrator.infra.database import Document
 
 TIMEOUT = httpx.Timeout(30, connect=3)
@@ -144,3 +146,17 @@ def _check(status: int) -> None:
     if status >= HTTPStatus.MULTIPLE_CHOICES:
         kind = NoIndexError if status == HTTPStatus.NOT_FOUND else SearchServerError
         raise kind(f"It answered {status}.")
+
+
+def server_of(ctx: Context) -> SearchServer | None:
+    """The orchestrator's one client of the search server, if one is set."""
+    return ctx.once(_connect)
+
+
+def _connect(ctx: Context) -> SearchServer | None:
+    settings = ctx.settings_of(SearchSettings)
+    if not settings.search_url:
+        return None
+    server = SearchServer(settings.search_url.get_secret_value(), settings.search_index)
+    ctx.on_exit.push_async_callback(server.close)
+    return server

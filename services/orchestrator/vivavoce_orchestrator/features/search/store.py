@@ -64,6 +64,7 @@ class Unindexed(MarkedRecords[Interview]):
     """The interviews again, by the mark that every write of one leaves for the index."""
 
     name = "interviews"
+    needs_eraser = False
     model = Interview
     mark = "unindexed"
     cleared: ClassVar[Document] = {"unindexed": False}

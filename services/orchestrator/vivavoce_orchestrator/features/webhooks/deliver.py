@@ -23,6 +23,7 @@ from vivavoce_orchestrator.features.webhooks.rules.deliveries import (
     status_code,
 )
 from vivavoce_orchestrator.features.webhooks.rules.endpoints import mark_gone
+from vivavoce_orchestrator.features.webhooks.store.endpoints import Endpoints, Keyrings
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.infra.outbound import retry_after
 
@@ -53,7 +54,7 @@ class _UnwantedError(JobError):
 
 async def handle(ctx: Context, job: Job) -> Delivered | None:
     delivery = Delivery.model_validate_json(job.payload)
-    keyring = await ctx.store.keyrings.current(job.tenant_id, delivery.endpoint_id)
+    keyring = await ctx.store[Keyrings].current(job.tenant_id, delivery.endpoint_id)
     try:
         event, url = await _look_up(ctx, job, delivery)
     except _UnwantedError as unwanted:
@@ -68,7 +69,7 @@ async def handle(ctx: Context, job: Job) -> Delivered | None:
     if response.is_success:
         return Delivered(response_status=response.status_code)
     if response.status_code == HTTPStatus.GONE and delivery.endpoint_id:
-        await ctx.store.endpoints.update(delivery.endpoint_id, lambda e: mark_gone(e, url))
+        await ctx.store[Endpoints].update(delivery.endpoint_id, lambda e: mark_gone(e, url))
     raise _refusal(response, quotable(reply, url, secrets))
 
 
@@ -88,7 +89,7 @@ async def _look_up(ctx: Context, job: Job, delivery: Delivery) -> tuple[Event, s
 
 
 async def _endpoint_url(ctx: Context, endpoint_id: str) -> str:
-    endpoint = await ctx.store.endpoints.get(endpoint_id)
+    endpoint = await ctx.store[Endpoints].get(endpoint_id)
     if endpoint is None:
         raise _UnwantedError("endpoint_deleted", "Its endpoint was deleted.")
     if endpoint.disabled_reason:

@@ -21,13 +21,15 @@ from vivavoce_orchestrator.features.webhooks.rules.deliveries import (
     Delivery,
     delivery_resource,
 )
+from vivavoce_orchestrator.features.webhooks.store.deliveries import Deliveries
+from vivavoce_orchestrator.features.webhooks.store.endpoints import Endpoints
 from vivavoce_orchestrator.infra import idempotency
 from vivavoce_orchestrator.infra.records import new_id
 from vivavoce_orchestrator.infra.refusals import ConflictError, GoneError, NotFoundError
 
 
 async def deliveries_for(ctx: Context, events: Sequence[Event]) -> list[Job]:
-    endpoints = await ctx.store.endpoints.of_tenants({event.tenant_id for event in events})
+    endpoints = await ctx.store[Endpoints].of_tenants({event.tenant_id for event in events})
     jobs = [
         deliveries.to_endpoint(event, endpoint.id)
         for event in events
@@ -54,7 +56,7 @@ async def list_deliveries(
     status: JobStatus | None = None,
 ) -> Page[DeliveryResource]:
     """Newest first."""
-    found = await ctx.store.deliveries.page(
+    found = await ctx.store[Deliveries].page(
         tenant_id, cursor, limit, endpoint_id=endpoint_id, interview_id=interview_id, status=status
     )
     return Page(items=await _show(ctx, found.records), next_cursor=found.next_cursor)

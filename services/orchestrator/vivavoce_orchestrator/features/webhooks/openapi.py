@@ -1,68 +1,14 @@
 """The webhooks that the OpenAPI document describes, each with an example."""
 
-from typing import Annotated, Any, Literal, NamedTuple
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
 
 from fastapi import FastAPI, Header, Response
 from pydantic import ConfigDict, create_model
 
 from vivavoce_common.contracts.base import JsonObject, Model
-from vivavoce_common.contracts.errors import Error
-from vivavoce_common.contracts.events import (
-    AlertData,
-    EndpointData,
-    ErasureData,
-    InterviewData,
-    JobData,
-    VideoData,
-)
 from vivavoce_common.contracts.jobs import EventResource, EventType
-
-
-class Payload(NamedTuple):
-    meaning: str
-    example: Model
-
-
-_INTERVIEW = InterviewData(
-    interview_id="int_6f1c0a9e52d4b7380c9e41aa",
-    candidate_id="c-17",
-    external_id="application-204",
-    status="completed",
-    version=3,
-)
-_VIDEO = VideoData(**dict(_INTERVIEW), video_id="q1", revision=1)
-_ERASURE = ErasureData(erasure_id="era_90b3e7d15a6c48f2017d3c5e")
-_JOB = JobData(job_id="job_2d8e4b60f7a1c935e08b6d47", queue="report")
-_TIMEOUT = Error(code="timeout", message="It ran past its queue's timeout.", retryable=True)
-_ALERT = AlertData(
-    alert_id="alr_c47a19e0d3b85f26a1904e7b",
-    kind="no_worker",
-    queue="speech",
-    message="No worker takes the steps of speech.",
-    recommendation="Start a speech analyzer.",
-)
-_FAILED = {"status": "failed"}
-
-PAYLOADS: dict[EventType, Payload] = {
-    "interview.completed": Payload("It ended as completed or partial.", _INTERVIEW),
-    "interview.failed": Payload("No analysis completed.", _INTERVIEW.model_copy(update=_FAILED)),
-    "interview.cancelled": Payload(
-        "It was cancelled.", _INTERVIEW.model_copy(update={"status": "cancelled"})
-    ),
-    "interview.erased": Payload("An erasure of interviews is complete.", _ERASURE),
-    "candidate.erased": Payload("An erasure of a candidate is complete.", _ERASURE),
-    "video.completed": Payload("One answer ended as completed or partial.", _VIDEO),
-    "video.failed": Payload("No analysis of it completed.", _VIDEO.model_copy(update=_FAILED)),
-    "job.completed": Payload("A job that you submitted, such as a report, is done.", _JOB),
-    "job.failed": Payload(
-        "A job became a dead letter.", _JOB.model_copy(update={"error": _TIMEOUT})
-    ),
-    "alert.started": Payload("A queue or a dependency needs an operator.", _ALERT),
-    "alert.ended": Payload("That problem is over.", _ALERT),
-    "webhook.test": Payload(
-        "You asked for a test.", EndpointData(endpoint_id="whk_5e02c8a7b94d1f63e7a0b218")
-    ),
-}
+from vivavoce_orchestrator.core.feature import Feature
 
 _ANSWERS: dict[int | str, dict[str, Any]] = {
     410: {"description": "Disables the endpoint."},
@@ -70,8 +16,9 @@ _ANSWERS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def describe_webhooks(app: FastAPI) -> None:
-    for kind, payload in PAYLOADS.items():
+def describe_webhooks(app: FastAPI, features: Sequence[Feature]) -> None:
+    """Describe a webhook for each type of event that a feature declares."""
+    for kind, payload in (each for feature in features for each in feature.events.items()):
         app.webhooks.post(
             kind,
             operation_id=f"on_{kind.replace('.', '_')}",

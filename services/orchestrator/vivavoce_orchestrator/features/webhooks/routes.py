@@ -17,6 +17,7 @@ from vivavoce_common.contracts.webhooks import (
 )
 from vivavoce_orchestrator.features.webhooks import deliveries as webhooks
 from vivavoce_orchestrator.features.webhooks import endpoints
+from vivavoce_orchestrator.features.webhooks.store.endpoints import Endpoints
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.web.parameters import (
     DEFAULT_PAGE,
@@ -44,7 +45,7 @@ async def create_endpoint(
 async def list_endpoints(
     ctx: Ctx, caller: Viewer, cursor: Cursor = None, limit: Limit = DEFAULT_PAGE
 ) -> Page[EndpointResource]:
-    found = await ctx.store.endpoints.page(caller.tenant.id, cursor, limit)
+    found = await ctx.store[Endpoints].page(caller.tenant.id, cursor, limit)
     return Page(items=[each.resource() for each in found.records], next_cursor=found.next_cursor)
 
 

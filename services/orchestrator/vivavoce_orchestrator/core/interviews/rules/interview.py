@@ -97,6 +97,10 @@ class Interview(Record):
     def step_id(self, video: Video, name: str) -> str:
         return _step_id("job", self.id, video.id, video.revision, name)
 
+    def held_media(self) -> list[str]:
+        """The ids of the recordings that its videos still have, or are to get."""
+        return [video.media_id for video in self.videos if not video.media_deleted]
+
     def with_video(self, video: Video) -> "Interview":
         """Replace the video of that id, or add this one."""
         if self.video(video.id) is None:

@@ -21,7 +21,7 @@ _NEEDS_FAILED = "needs_failed"
 
 
 @dataclass(frozen=True)
-class Plan:
+class PlannedChanges:
     interview: Interview
     ends: bool
     """A video or the whole ends, so the interview is to be written, after its steps."""
@@ -32,7 +32,7 @@ class Plan:
     """The marked steps that this plan accounts for."""
 
 
-def plan(interview: Interview, steps: Collection[Job], now: datetime) -> Plan:
+def plan(interview: Interview, steps: Collection[Job], now: datetime) -> PlannedChanges:
     """`steps` must have been read before `interview`, so that none is newer than it."""
     before, existing = interview, {job.id: job for job in steps}
     wanted: dict[str, Job] = {}
@@ -45,7 +45,7 @@ def plan(interview: Interview, steps: Collection[Job], now: datetime) -> Plan:
     statuses = [video.status for video in interview.videos]
     if interview.status == "processing" and not interview.open and "processing" not in statuses:
         interview = end(interview, _overall(statuses), now)
-    return Plan(
+    return PlannedChanges(
         interview,
         ends=interview is not before,
         create=[job for job in wanted.values() if job.id not in existing],

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.jobs.rules import fair_dispatch, lifecycle
 from vivavoce_orchestrator.core.jobs.rules.fair_dispatch import Hold, Limits
-from vivavoce_orchestrator.core.jobs.rules.forecast import Outlook, Pause, is_paused
+from vivavoce_orchestrator.core.jobs.rules.forecast import Pause, QueueState, is_paused
 from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, State
 
 BACKLOG_SECONDS = 0.5
@@ -44,15 +44,18 @@ class Outlet(Protocol):
 
 
 class Dispatcher:
-    def __init__(self, ctx: Context, outlet: Outlet) -> None:
+    def __init__(self, ctx: Context, outlet: Outlet, wake: asyncio.Event) -> None:
+        self.wake = wake
         self._ctx = ctx
         self._outlet = outlet
         self._last_served: defaultdict[str, str] = defaultdict(str)
 
     async def run_once(self, now: datetime) -> float:
         lines, holds = await self._read_queues()
-        for idle in filter(self._outlet.serves, set(self._ctx.observations.outlooks) - set(lines)):
-            del self._ctx.observations.outlooks[idle]
+        for idle in filter(
+            self._outlet.serves, set(self._ctx.observations.queue_states) - set(lines)
+        ):
+            del self._ctx.observations.queue_states[idle]
         if not lines:
             return self._outlet.idle_seconds
 
@@ -71,7 +74,9 @@ class Dispatcher:
                 line for line in lines[queue] if not is_paused(pauses, queue, line.tenant_id)
             ]
             limits[queue] = Limits.of(self._ctx.catalog.queue(queue), running, plans, holds[queue])
-            self._ctx.observations.outlooks[queue] = _outlook(capacity, limits[queue], pauses)
+            self._ctx.observations.queue_states[queue] = _queue_state(
+                capacity, limits[queue], pauses
+            )
             await self._recall_paused(queue, holds[queue], pauses)
             if capacity:
                 shares |= fair_dispatch.share(
@@ -136,8 +141,10 @@ class Dispatcher:
                 await self._outlet.withdraw(queue)
 
 
-def _outlook(capacity: Capacity | None, limits: Limits, pauses: Collection[Pause]) -> Outlook:
-    return Outlook(
+def _queue_state(
+    capacity: Capacity | None, limits: Limits, pauses: Collection[Pause]
+) -> QueueState:
+    return QueueState(
         reachable=capacity is not None,
         workers=capacity.workers if capacity else 0,
         running=len(limits.holds),

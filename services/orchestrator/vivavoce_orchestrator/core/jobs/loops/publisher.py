@@ -61,7 +61,8 @@ class Publisher:
             return None
         unstarted = sum(hold.state is State.DISPATCHED for hold in holds)
         return Capacity(
-            fair_dispatch.window(depth, unstarted, self._paces[queue].add(0)), depth.workers
+            fair_dispatch.window(depth.ready, depth.workers, unstarted, self._paces[queue].add(0)),
+            depth.workers,
         )
 
     def prepare(self, job: Job, now: datetime) -> Job:
@@ -95,7 +96,7 @@ class Publisher:
 
     def _message(self, job: Job, payload: JsonObject, results: Mapping[str, str]) -> StepMessage:
         callback = f"{self._ctx.settings.internal_url}/callback/{job.queue}-analysis"
-        query = f"?token={self._ctx.signer.sign_ticket(job.queue, job.ticket)}"
+        query = f"?token={job.ticket.token(self._ctx.signer, job.queue)}"
         needs = payload["needs"].items()
         return StepMessage(
             job_id=job.id,

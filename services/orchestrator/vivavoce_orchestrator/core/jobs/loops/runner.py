@@ -14,7 +14,8 @@ from tenacity import retry, retry_if_exception_type, wait_fixed
 from vivavoce_common.contracts.errors import RELEASED, Error, JobError
 from vivavoce_common.contracts.messages import HEARTBEAT_SECONDS, Heartbeat
 from vivavoce_common.telemetry.tracing import span
-from vivavoce_orchestrator.core.context import Context, Handler
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.feature import Handler
 from vivavoce_orchestrator.core.jobs import attempts
 from vivavoce_orchestrator.core.jobs.loops.dispatcher import Capacity
 from vivavoce_orchestrator.core.jobs.rules import lifecycle

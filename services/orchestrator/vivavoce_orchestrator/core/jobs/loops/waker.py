@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from vivavoce_orchestrator.core.context import Context
-from vivavoce_orchestrator.core.interviews.advance import advance, touched
+from vivavoce_orchestrator.core.interviews.advance import advance, mark_changed
 from vivavoce_orchestrator.core.interviews.rules import commands
 from vivavoce_orchestrator.core.jobs.rules import lifecycle
 
@@ -14,12 +14,15 @@ BATCH = 500
 
 class Waker:
     def __init__(self, ctx: Context) -> None:
+        self.wake = ctx.signals.delayed_work
         self._ctx = ctx
 
     async def run_once(self, now: datetime) -> float:
         store = self._ctx.store
         overdue = await store.interviews.due_to_close(now, BATCH)
-        closed = await store.interviews.save_many(touched(commands.close(each)) for each in overdue)
+        closed = await store.interviews.save_many(
+            mark_changed(commands.close(each)) for each in overdue
+        )
         await advance(self._ctx, [interview.id for interview in closed], now)
 
         soon = await store.jobs.delayed(now + INTERVAL, BATCH)

@@ -101,7 +101,7 @@ async def get_video(request: Request) -> Response:
 async def _identify(request: Request) -> tuple[Context, Ticket, str | None]:
     ctx = await context(request)
     token = request.query_params.get("token", "")
-    ticket = ctx.signer.verify_ticket(request.path_params["analyzer"], token)
+    ticket = Ticket.from_token(ctx.signer, request.path_params["analyzer"], token)
     ctx.store.check_reachable()
     return ctx, ticket, request.headers.get(WORKER_HEADER, "")[:MAX_WORKER_NAME] or None
 

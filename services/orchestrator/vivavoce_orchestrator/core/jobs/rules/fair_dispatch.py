@@ -30,13 +30,6 @@ class Hold(NamedTuple):
     queue_slot: int | None
 
 
-class Depth(NamedTuple):
-    """What the broker says of a queue."""
-
-    ready: int
-    workers: int
-
-
 @dataclass(frozen=True)
 class Limits:
     """The concurrency limits of one queue, and what is held against them."""
@@ -70,10 +63,10 @@ class Limits:
         }
 
 
-def window(depth: Depth, unstarted: int, jobs_per_second: float) -> int:
+def window(ready: int, workers: int, unstarted: int, jobs_per_second: float) -> int:
     """How many more messages the broker should be given. The rest wait where turns are taken."""
-    workers = max(depth.workers, 1)
-    wanted = workers + round(jobs_per_second * LOOKAHEAD_SECONDS) - depth.ready
+    workers = max(workers, 1)
+    wanted = workers + round(jobs_per_second * LOOKAHEAD_SECONDS) - ready
     return max(0, min(wanted, workers * MAX_UNSTARTED_PER_WORKER - unstarted))
 
 

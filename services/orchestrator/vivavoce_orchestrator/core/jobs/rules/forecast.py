@@ -33,7 +33,7 @@ class Backlog(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outlook:
+class QueueState:
     """A queue as the dispatcher last saw it."""
 
     reachable: bool = True
@@ -44,7 +44,7 @@ class Outlook:
     pauses: Collection[Pause] = ()
 
 
-def waiting_reason(job: Job, outlook: Outlook) -> WaitingReason | None:
+def waiting_reason(job: Job, queue_state: QueueState) -> WaitingReason | None:
     if job.state is State.BLOCKED:
         return "needs_step"
     if job.state is State.DELAYED:
@@ -53,11 +53,11 @@ def waiting_reason(job: Job, outlook: Outlook) -> WaitingReason | None:
         return None
     held = job.state in HELD
     causes: dict[WaitingReason, bool] = {
-        "paused": is_paused(outlook.pauses, job.queue, job.tenant_id),
-        "broker_down": not outlook.reachable,
-        "no_worker": outlook.workers == 0,
-        "tenant_limit": not held and job.line in outlook.full_lines,
-        "queue_limit": not held and outlook.full,
+        "paused": is_paused(queue_state.pauses, job.queue, job.tenant_id),
+        "broker_down": not queue_state.reachable,
+        "no_worker": queue_state.workers == 0,
+        "tenant_limit": not held and job.line in queue_state.full_lines,
+        "queue_limit": not held and queue_state.full,
     }
     return next((reason for reason, applies in causes.items() if applies), "backlog")
 
@@ -65,7 +65,7 @@ def waiting_reason(job: Job, outlook: Outlook) -> WaitingReason | None:
 @dataclass(frozen=True)
 class Forecast:
     backlogs: Sequence[Backlog]
-    outlooks: Mapping[str, Outlook]
+    queue_states: Mapping[str, QueueState]
     seconds_per_job: Mapping[str, float]
 
     def finish(self, interview: Interview, steps: Mapping[str, Job], now: datetime) -> datetime:
@@ -85,9 +85,11 @@ class Forecast:
         each = timedelta(seconds=self.seconds_per_job[job.queue])
         if job.state is State.ACTIVE:
             return now + each * (1 - job.progress)
-        outlook = self.outlooks.get(job.queue, Outlook())
+        queue_state = self.queue_states.get(job.queue, QueueState())
         ahead = 0 if job.state is State.DISPATCHED else self._ahead(job)
-        turn_at = now + each * (ahead + outlook.running) / max(outlook.workers, outlook.running, 1)
+        turn_at = now + each * (ahead + queue_state.running) / max(
+            queue_state.workers, queue_state.running, 1
+        )
         return max(turn_at, ready_at, job.run_at) + each
 
     def _ahead(self, job: Job) -> float:

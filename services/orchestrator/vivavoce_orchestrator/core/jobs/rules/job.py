@@ -10,6 +10,7 @@ from vivavoce_common.contracts.jobs import LogEntry
 from vivavoce_orchestrator.core.interviews.rules.summary import Measures
 from vivavoce_orchestrator.infra import exact_json
 from vivavoce_orchestrator.infra.records import Record, Value
+from vivavoce_orchestrator.infra.signing import Signer
 
 HEAD_START: dict[Priority, timedelta] = {
     "high": timedelta(minutes=30),
@@ -78,6 +79,14 @@ class Ticket(NamedTuple):
     job_id: str
     run: int
     dispatch: int
+
+    def token(self, signer: Signer, queue: str) -> str:
+        return signer.sign(f"step:{queue}", ".".join(map(str, self)))
+
+    @classmethod
+    def from_token(cls, signer: Signer, queue: str, token: str) -> Self:
+        job_id, run, dispatch = signer.verify(f"step:{queue}", token).split(".")
+        return cls(job_id, int(run), int(dispatch))
 
 
 class Job(Record):

@@ -44,6 +44,8 @@ class Queue(QueueSettings):
     concurrency_per_line: bool = False
     """`concurrency` holds for each line apart, so that a slow one delays no other."""
     exempt_from_plans: bool = False
+    droppable: bool = True
+    """An operator who drops the waiting jobs drops these too."""
 
 
 class Analysis(Value):

@@ -9,7 +9,7 @@ from vivavoce_orchestrator.core.tenants.rules.tenants import DEFAULT_TENANT
 from vivavoce_orchestrator.features.operations.rules.health import (
     Finding,
     Kind,
-    Survey,
+    Snapshot,
     dead_letters,
     diagnose,
 )
@@ -31,13 +31,13 @@ class Alert(Record):
     outbox: tuple[Event, ...] = ()
 
 
-def alarms(survey: Survey) -> dict[str, Alert]:
+def alarms(snapshot: Snapshot) -> dict[str, Alert]:
     """What calls for an alert now, by id. A tenant hears of its dead letters; `default`, of all."""
-    findings = [finding for finding in diagnose(survey) if finding.alarming]
-    addressed = [(DEFAULT_TENANT, each) for each in (*findings, *dead_letters(survey.failures))]
-    for tenant in {row.line.tenant_id for row in survey.failures.rows} - {DEFAULT_TENANT}:
-        addressed += [(tenant, f) for f in dead_letters(survey.failures.of(Selection(tenant)))]
-    alerts = (_new(tenant, finding, survey.at) for tenant, finding in addressed)
+    findings = [finding for finding in diagnose(snapshot) if finding.alarming]
+    addressed = [(DEFAULT_TENANT, each) for each in (*findings, *dead_letters(snapshot.failures))]
+    for tenant in {row.line.tenant_id for row in snapshot.failures.rows} - {DEFAULT_TENANT}:
+        addressed += [(tenant, f) for f in dead_letters(snapshot.failures.of(Selection(tenant)))]
+    alerts = (_new(tenant, finding, snapshot.at) for tenant, finding in addressed)
     return {alert.id: alert for alert in alerts}
 
 

@@ -9,7 +9,7 @@ from vivavoce_common.contracts.operations import Dependency, HealthStatus
 from vivavoce_orchestrator.core.jobs.rules.counts import Counts, Selection
 from vivavoce_orchestrator.core.jobs.rules.job import State
 from vivavoce_orchestrator.features.operations.rules.queue_snapshot import (
-    QueueSurvey,
+    QueueSnapshot,
     running_seconds,
 )
 from vivavoce_orchestrator.infra.records import Value
@@ -57,8 +57,8 @@ class Thresholds:
 
 
 @dataclass(frozen=True)
-class Survey:
-    queues: Sequence[QueueSurvey]
+class Snapshot:
+    queues: Sequence[QueueSnapshot]
     dependencies: Sequence[Dependency]
     failures: Counts
     """The window's dead letters that may raise an alert."""
@@ -84,10 +84,10 @@ def status_of(findings: Sequence[Finding]) -> HealthStatus:
     return "degraded" if findings else "healthy"
 
 
-def diagnose(survey: Survey) -> list[Finding]:
+def diagnose(snapshot: Snapshot) -> list[Finding]:
     """The gravest first."""
     checks = (_dependencies, _standstills, _stuck, _errors, _slowness, _backlog, _pauses)
-    return [finding for check in checks for finding in check(survey)]
+    return [finding for check in checks for finding in check(snapshot)]
 
 
 def dead_letters(failures: Counts) -> Iterator[Finding]:
@@ -105,8 +105,8 @@ def some_jobs(count: int) -> str:
     return "1 job" if count == 1 else f"{count:,} jobs"
 
 
-def _dependencies(survey: Survey) -> Iterator[Finding]:
-    for dependency in survey.dependencies:
+def _dependencies(snapshot: Snapshot) -> Iterator[Finding]:
+    for dependency in snapshot.dependencies:
         if dependency.problem:
             yield Finding(
                 kind="dependency_down",
@@ -116,14 +116,14 @@ def _dependencies(survey: Survey) -> Iterator[Finding]:
             )
 
 
-def _standstills(survey: Survey) -> Iterator[Finding]:
+def _standstills(snapshot: Snapshot) -> Iterator[Finding]:
     """One finding for one cause: a queue is called stalled only where no other explains it."""
-    for queue in survey.queues:
+    for queue in snapshot.queues:
         waiting = f"{some_jobs(queue.ready)} waiting"
         broker_down = queue.settings.on_broker and queue.workers is None
         # A rate limit may hold a queue still for as long as its period.
         period = timedelta(seconds=queue.settings.rate.seconds if queue.settings.rate else 0)
-        overdue = queue.oldest_wait >= survey.thresholds.stall + period
+        overdue = queue.oldest_wait >= snapshot.thresholds.stall + period
         if queue.ready and queue.workers == 0:
             yield Finding(
                 kind="no_worker",
@@ -144,39 +144,40 @@ def _standstills(survey: Survey) -> Iterator[Finding]:
             )
 
 
-def _stuck(survey: Survey) -> Iterator[Finding]:
-    if survey.stuck > survey.thresholds.stuck:
+def _stuck(snapshot: Snapshot) -> Iterator[Finding]:
+    if snapshot.stuck > snapshot.thresholds.stuck:
         yield Finding(
             kind="stuck",
-            message=f"{some_jobs(survey.stuck)} stuck: their workers have gone silent.",
+            message=f"{some_jobs(snapshot.stuck)} stuck: their workers have gone silent.",
             recommendation="They will be taken back and run again. Check whether workers are"
             " being killed for memory, or cannot reach VIVAVOCE_INTERNAL_URL.",
         )
 
 
-def _errors(survey: Survey) -> Iterator[Finding]:
-    for queue in survey.queues:
-        if (rate := error_rate(queue.recent)) > survey.thresholds.error_rate:
+def _errors(snapshot: Snapshot) -> Iterator[Finding]:
+    for queue in snapshot.queues:
+        if (rate := error_rate(queue.recent)) > snapshot.thresholds.error_rate:
             yield Finding(
                 kind="error_rate",
                 queue=queue.name,
                 message=f"The error rate of {queue.name} is {rate:.1%}:"
                 f" {some_jobs(queue.recent.with_status('failed'))} failed in the last"
-                f" {_duration(survey.thresholds.window)}.",
+                f" {_duration(snapshot.thresholds.window)}.",
                 recommendation=_cure_for_failures(queue.name),
-                alarming=survey.failures.of(Selection(queue=queue.name)).jobs >= MIN_JOBS_FOR_ALERT,
+                alarming=snapshot.failures.of(Selection(queue=queue.name)).jobs
+                >= MIN_JOBS_FOR_ALERT,
             )
 
 
-def _slowness(survey: Survey) -> Iterator[Finding]:
-    for queue in survey.queues:
+def _slowness(snapshot: Snapshot) -> Iterator[Finding]:
+    for queue in snapshot.queues:
         ever, lately = (c.in_state(State.COMPLETED) for c in (queue.counts, queue.recent))
         near_timeout = limit = queue.settings.timeout_seconds * SLOW_SHARE_OF_TIMEOUT
         if (earlier := ever.jobs - lately.jobs) >= MIN_JOBS_FOR_USUAL:
             usual = (ever.milliseconds - lately.milliseconds) / earlier / 1000
             limit = min(limit, max(SLOW_FACTOR * usual, SLOW_FLOOR_SECONDS))
         mean = lately.milliseconds / max(lately.jobs, 1) / 1000
-        longest = max((running_seconds(job, survey.at) for job in queue.active), default=0)
+        longest = max((running_seconds(job, snapshot.at) for job in queue.active), default=0)
         if longest > near_timeout:
             sign = (
                 f"one has run {longest:,.0f} s of the {queue.settings.timeout_seconds:,g} allowed"
@@ -195,24 +196,24 @@ def _slowness(survey: Survey) -> Iterator[Finding]:
         )
 
 
-def _backlog(survey: Survey) -> Iterator[Finding]:
+def _backlog(snapshot: Snapshot) -> Iterator[Finding]:
     """Every burst is deep, so depth alone raises no alert."""
-    pending = {q.name: q.counts.with_status("waiting", "delayed") for q in survey.queues}
-    if (total := sum(pending.values())) > survey.thresholds.pending:
+    pending = {q.name: q.counts.with_status("waiting", "delayed") for q in snapshot.queues}
+    if (total := sum(pending.values())) > snapshot.thresholds.pending:
         deepest = max(pending, key=pending.__getitem__)
-        wait = max(queue.oldest_wait for queue in survey.queues)
+        wait = max(queue.oldest_wait for queue in snapshot.queues)
         yield Finding(
             kind="backlog",
             message=f"{some_jobs(total)} pending, most in {deepest}."
             f" The longest wait is {_duration(wait)}.",
             recommendation=f"A burst drains by itself. To speed it up, add workers to {deepest}"
             " or raise its limits.",
-            alarming=wait >= survey.thresholds.backlog_wait,
+            alarming=wait >= snapshot.thresholds.backlog_wait,
         )
 
 
-def _pauses(survey: Survey) -> Iterator[Finding]:
-    for queue in survey.queues:
+def _pauses(snapshot: Snapshot) -> Iterator[Finding]:
+    for queue in snapshot.queues:
         if queue.paused and (waiting := queue.counts.with_status("waiting")):
             yield Finding(
                 kind="paused",

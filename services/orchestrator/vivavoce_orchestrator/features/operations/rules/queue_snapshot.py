@@ -17,7 +17,7 @@ STUCK_SHARE_OF_LEASE = 0.5
 
 
 @dataclass(frozen=True)
-class QueueSurvey:
+class QueueSnapshot:
     name: str
     settings: Queue
     counts: Counts

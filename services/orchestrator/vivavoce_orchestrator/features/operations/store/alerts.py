@@ -9,6 +9,7 @@ from vivavoce_orchestrator.infra.marked_tables import MarkedRecords
 
 class Alerts(MarkedRecords[Alert]):
     name = "alerts"
+    needs_eraser = False
     model = Alert
     cleared: ClassVar[Document] = {"marked": False, "outbox": []}
 

@@ -17,6 +17,7 @@ MAX_INTERVIEWS_MATCHED = 10_000
 
 
 class Listing(TalliedJobs):
+    needs_eraser = False
     unread: ClassVar[Document] = {"write": False, "result": False}
 
     def __init__(self, database: Database) -> None:

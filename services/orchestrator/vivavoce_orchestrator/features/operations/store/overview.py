@@ -47,6 +47,7 @@ _WITH_TIMES = _BY_LINE_AND_STATE | {
 
 class Overview(Table):
     name = "jobs"
+    needs_eraser = False
     # A job enters it once, as it finishes. It holds every field that is counted or charted.
     # MongoDB takes it only for a query with a lower bound on `finished_at`: see `finished_in`.
     indexes = (

@@ -45,14 +45,9 @@ def has_ended_by(interview: Interview, time: datetime) -> bool:
     return interview.finished_at is not None and interview.finished_at <= time
 
 
-def held_media(interview: Interview) -> list[str]:
-    """The recordings that its videos still have, or are to get."""
-    return [video.media_id for video in interview.videos if not video.media_deleted]
-
-
 def discard_media(interview: Interview) -> Interview:
     """The results stay. `advance` deletes what is discarded."""
     return interview.but(
         videos=tuple(video.but(media_deleted=True) for video in interview.videos),
-        discarded=(*interview.discarded, *held_media(interview)),
+        discarded=(*interview.discarded, *interview.held_media()),
     )

@@ -21,6 +21,7 @@ ANY_TIME = {"$gte": datetime(1970, 1, 1, tzinfo=UTC)}
 
 class Erasures(Records[Erasure]):
     name = "erasures"
+    needs_eraser = False
     model = Erasure
     indexes = (
         IndexModel("due_at", partialFilterExpression={"due_at": ANY_TIME}),

@@ -39,6 +39,7 @@ async def _ids(collection: Collection, where: Document, limit: int) -> list[str]
 
 class Retention(Table):
     name = Interviews.name
+    needs_eraser = False
     indexes = (_by_ending("ended", {}), _by_ending("ended_with_media", _WITH_MEDIA))
 
     def __init__(self, database: Database) -> None:

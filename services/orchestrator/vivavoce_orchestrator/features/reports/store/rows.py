@@ -9,8 +9,9 @@ from vivavoce_common.contracts.results import SECONDS
 from vivavoce_orchestrator.core.interviews.store.interviews import Interviews
 from vivavoce_orchestrator.core.jobs.rules.job import FINISHED, State
 from vivavoce_orchestrator.core.jobs.store.jobs import Jobs
-from vivavoce_orchestrator.features.reports.rules import Order, Row
+from vivavoce_orchestrator.features.reports.rules import ReportSpec, Row
 from vivavoce_orchestrator.infra.database import Collection, Database, Document, aggregate
+from vivavoce_orchestrator.infra.tables import Table
 
 BATCH = 1000
 TOTALS_SECONDS = 300
@@ -28,30 +29,33 @@ _POSSIBLE_DURATIONS = {
 """Format 1 stored durations unchecked."""
 
 
-class ReportRows:
+class ReportRows(Table):
+    name = Interviews.name
+    needs_eraser = False
+
     def __init__(self, database: Database) -> None:
-        self._interviews = database[Interviews.name]
+        super().__init__(database)
         self._jobs = database[Jobs.name]
 
-    async def interview_ids(self, order: Order) -> AsyncIterator[list[str]]:
+    async def interview_ids(self, spec: ReportSpec) -> AsyncIterator[list[str]]:
         """Oldest first, a batch at a time."""
-        where = {**_covered(order), "erasure_id": None}
+        where = {**_covered(spec), "erasure_id": None}
         oldest_first = [("created_at", 1), ("_id", 1)]
-        found = self._interviews.find(where, ["_id"], sort=oldest_first, batch_size=BATCH)
+        found = self._collection.find(where, ["_id"], sort=oldest_first, batch_size=BATCH)
         while batch := await found.to_list(BATCH):
             yield [interview["_id"] for interview in batch]
 
-    async def usage(self, order: Order) -> list[Row]:
+    async def usage(self, spec: ReportSpec) -> list[Row]:
         totals = {
             "interviews": {"$sum": 1},
             "completedInterviews": _count({"$eq": ["$status", "completed"]}),
             "videos": {"$sum": {"$size": "$videos"}},
             "mediaSeconds": {"$sum": {"$sum": _POSSIBLE_DURATIONS}},
         }
-        where = {**_covered(order), "erasure_id": None}
-        return await _group(self._interviews, where, "tenantId", "$tenant_id", totals)
+        where = {**_covered(spec), "erasure_id": None}
+        return await _group(self._collection, where, "tenantId", "$tenant_id", totals)
 
-    async def queues(self, order: Order) -> list[Row]:
+    async def queues(self, spec: ReportSpec) -> list[Row]:
         wait, run = _seconds("$run_at", "$started_at"), _seconds("$started_at", "$finished_at")
         totals = {
             "jobs": {"$sum": 1},
@@ -62,13 +66,13 @@ class ReportRows:
             "meanRunSeconds": {"$avg": run},
             "maxRunSeconds": {"$max": run},
         }
-        return await _group(self._jobs, _covered(order), "queue", "$queue", totals)
+        return await _group(self._jobs, _covered(spec), "queue", "$queue", totals)
 
 
-def _covered(order: Order) -> Document:
-    start = {"$gt": order.created_after} if order.created_after else {}
-    tenant = {"tenant_id": order.scope} if order.scope else {}
-    return {**tenant, "created_at": {**start, "$lte": order.created_before}}
+def _covered(spec: ReportSpec) -> Document:
+    start = {"$gt": spec.created_after} if spec.created_after else {}
+    tenant = {"tenant_id": spec.scope} if spec.scope else {}
+    return {**tenant, "created_at": {**start, "$lte": spec.created_before}}
 
 
 def _count(condition: Document) -> Document:

@@ -12,6 +12,7 @@ from vivavoce_orchestrator.infra.tables import NEWEST_FIRST, Records, Slice
 
 class Deliveries(Records[Job]):
     name = Jobs.name
+    needs_eraser = False
     model = Job
     unread = Jobs.unread
     indexes = tuple(

@@ -11,6 +11,7 @@ from vivavoce_orchestrator.infra.tables import NEWEST_FIRST, Records, Slice
 
 class Endpoints(Records[Endpoint]):
     name = "endpoints"
+    needs_eraser = False
     model = Endpoint
     indexes = (IndexModel(["tenant_id", *NEWEST_FIRST]),)
 
@@ -23,6 +24,7 @@ class Endpoints(Records[Endpoint]):
 
 class Keyrings(Records[Keyring]):
     name = "keyrings"
+    needs_eraser = False
     model = Keyring
 
     async def current(self, tenant_id: str, endpoint_id: str | None) -> Keyring:

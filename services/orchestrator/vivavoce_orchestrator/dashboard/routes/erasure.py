@@ -1,0 +1,15 @@
+"""Erase an interview."""
+
+from vivavoce_orchestrator.dashboard.pages import Outcome, section
+from vivavoce_orchestrator.dashboard.sessions import Integrator
+from vivavoce_orchestrator.features.privacy import erase
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.web.parameters import Ctx
+
+router = section("/interviews")
+
+
+@router.post("/{interview_id}/erase")
+async def erase_for_good(ctx: Ctx, caller: Integrator, interview_id: str) -> Outcome:
+    await erase.erase_interview(ctx, caller, interview_id, clock.now())
+    return Outcome(location=router.prefix)
