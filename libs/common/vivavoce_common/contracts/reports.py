@@ -5,9 +5,9 @@ from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from vivavoce_common.contracts.base import Model, Request
+from vivavoce_common.contracts.base import Model, Request, added_later
 from vivavoce_common.contracts.emails import Recipients
-from vivavoce_common.contracts.fields import Name, Time
+from vivavoce_common.contracts.fields import Language, Name, Time
 from vivavoce_common.contracts.jobs import JobRequest, JobResource
 
 ReportType = Literal["interviews", "usage", "queues"]
@@ -23,6 +23,7 @@ class ReportOptions(Request):
         None, gt=0, le=36_500, description="In place of `createdAfter`."
     )
     email_to: Recipients = Field(default_factory=list)
+    language: Language | None = added_later("Of its notes and e-mail; by default the tenant's.")
 
     @model_validator(mode="after")
     def _has_one_start(self) -> Self:

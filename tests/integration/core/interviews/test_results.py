@@ -1,10 +1,12 @@
 """What the built-in analyses may give as a result, and what bad stored data can break."""
 
 import json
+import re
 
 import pytest
 
-from tests.support.api import ok, problem
+from tests.support.api import ok, problem, video_bytes
+from tests.support.dashboard import signed_in
 from tests.support.reviews import face, speech
 from tests.support.waiting import until
 from tests.support.workers import Worker
@@ -55,10 +57,30 @@ async def test_impossible_result_fails_its_attempt(system):
     assert "wordsPerMinute" in failed["error"]["message"]
 
 
-async def test_summary_and_report_hold_the_flags_of_every_result(system):
-    ended = await analysed(system, speech(flags=["gaps", "quiet"]), face(flags=["gaps", "dark"]))
+async def test_summary_and_report_and_dashboard_hold_the_flags_of_every_result(system):
+    frozen = face(flags=["gaps", "dark"], gaps=[{"start": 2, "end": 5, "cause": "frozen"}])
+    ended = await analysed(system, speech(flags=["quiet"]), frozen)
     assert ended["summary"]["flags"] == ["dark", "gaps", "quiet"]
-    assert "dark gaps quiet" in await report_text(system.api)
+    report = await report_text(system.api)
+    assert "dark gaps quiet" in report
+    assert re.search(r"\[1\] Picture frozen.*0:02.*Quiet sound", report)
+    assert "Görüntü" in await report_text(system.api, language="tr")
+
+    visitor = await signed_in(system, system.api)
+    for path in ("/dashboard/interviews", f"/dashboard/interviews/{ended['id']}"):
+        assert "Picture frozen" in (await visitor.get(path)).text
+        assert "Görüntü" in (await visitor.get(path, headers={"Accept-Language": "tr"})).text
+
+
+async def test_wrapped_or_headless_recording_fails_with_its_cause(system, web):
+    form = b'--b\r\nContent-Disposition: form-data; name="file"\r\n\r\n' + video_bytes()
+    uploaded = {"mediaId": await system.api.upload(form)}
+    downloaded = {"videoUrl": web.serve("/a.mp4", video_bytes()[5:])}
+    ended = await system.api.ended(await system.api.submit([uploaded, downloaded]))
+    wrapped, headless = (video["error"] for video in ended["videos"])
+    assert (wrapped["code"], headless["code"]) == ("not_media", "not_media")
+    assert "multipart wrapper" in wrapped["message"]
+    assert "start of this MP4" in headless["message"]
 
 
 async def test_no_stored_document_breaks_a_list_or_a_report(system):

@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import AsyncIterable, AsyncIterator, Collection
 from datetime import datetime
 
+from vivavoce_common.media.signatures import HEAD_BYTES, sniff
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.rules.media import (
     SNIFF_BYTES,
     Media,
     media_key,
     not_media,
-    sniff,
 )
 from vivavoce_orchestrator.infra import idempotency
 from vivavoce_orchestrator.infra.records import new_id
@@ -28,10 +28,17 @@ class Recording:
         self.head = b""
 
     async def read_head(self) -> None:
-        while (
-            len(self.head) < SNIFF_BYTES and (chunk := await anext(self._chunks, None)) is not None
-        ):
-            self.head += chunk
+        """Read enough to tell a recording, and of anything else, enough to name the cause."""
+        await self._read_up_to(SNIFF_BYTES)
+        if not sniff(self.head):
+            await self._read_up_to(HEAD_BYTES)
+
+    async def _read_up_to(self, size: int) -> None:
+        chunks, length = [self.head], len(self.head)
+        while length < size and (chunk := await anext(self._chunks, None)) is not None:
+            chunks.append(chunk)
+            length += len(chunk)
+        self.head = b"".join(chunks)
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         yield self._count(self.head)

@@ -6,6 +6,7 @@ from fastapi import Request, Response
 
 from vivavoce_common.contracts.interviews import InterviewStatus
 from vivavoce_common.contracts.submissions import InterviewRequest, Uploaded
+from vivavoce_common.review import result_notes
 from vivavoce_orchestrator.core.interviews import change_interview, read
 from vivavoce_orchestrator.core.interviews.routes.media import upload_media
 from vivavoce_orchestrator.core.interviews.submit import submit
@@ -13,6 +14,7 @@ from vivavoce_orchestrator.dashboard.charts import timeline_of
 from vivavoce_orchestrator.dashboard.pages import PAGE_ROWS, Outcome, render, section
 from vivavoce_orchestrator.dashboard.sessions import Integrator, Viewer
 from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.web.languages import preferred_language
 from vivavoce_orchestrator.web.parameters import Ctx, Cursor
 
 router = section("/interviews")
@@ -32,11 +34,21 @@ async def interviews_page(
     found = await page(tenant_id, cursor, PAGE_ROWS, status=status or None, candidate_id=name)
     if name and not found.records:
         found = await page(tenant_id, cursor, PAGE_ROWS, status=status or None, external_id=name)
-    catalog = ctx.catalog
+    catalog, language = ctx.catalog, preferred_language(request.headers.get("Accept-Language", ""))
+    notes = {
+        interview.id: dict.fromkeys(
+            note.title
+            for video in interview.videos
+            for note in result_notes(video.measures.caveats, language)
+        )
+        for interview in found.records
+    }
     return render(
         request,
         "interviews.html",
         interviews=await read.show_without_results(ctx, found.records, clock.now()),
+        notes=notes,
+        language=language,
         next_cursor=found.next_cursor,
         analyses=[
             n for n, each in catalog.analyses.items() if each.queue not in catalog.unconfigured
@@ -63,7 +75,16 @@ async def interview_page(ctx: Ctx, caller: Viewer, request: Request, interview_i
     (shown,) = await read.show_without_results(ctx, [interview], now)
     steps = (await ctx.store.jobs.steps([interview.id]))[interview.id]
     timeline = timeline_of(interview.created_at, steps, now)
-    return render(request, "interview.html", interview=shown, timeline=timeline)
+    language = preferred_language(request.headers.get("Accept-Language", ""))
+    notes = {video.id: result_notes(video.measures.caveats, language) for video in interview.videos}
+    return render(
+        request,
+        "interview.html",
+        interview=shown,
+        timeline=timeline,
+        notes=notes,
+        language=language,
+    )
 
 
 @router.post("/{interview_id}/retry")

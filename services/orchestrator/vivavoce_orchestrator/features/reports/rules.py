@@ -5,12 +5,15 @@ from typing import Any
 
 from vivavoce_common.contracts.interviews import Summary
 from vivavoce_common.contracts.reports import ReportFormat, ReportOptions, ReportType
+from vivavoce_common.review import result_notes
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.interviews.rules.media import media_key
 from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, new_job
 from vivavoce_orchestrator.infra.records import Record, Value
 
 REPORT = "report"
+MAX_CELL_CHARACTERS = 32_767
+"""Excel's limit."""
 LIFETIME = timedelta(days=7)
 
 Cell = str | float | datetime | None
@@ -20,6 +23,7 @@ COLUMNS: dict[ReportType, tuple[str, ...]] = {
     "interviews": (
         *("interviewId", "candidateId", "externalId", "status", "language"),
         *("createdAt", "finishedAt", *Summary(videos=0, completed_videos=0).model_dump()),
+        "notes",
     ),
     "usage": ("tenantId", "interviews", "completedInterviews", "videos", "mediaSeconds"),
     "queues": (
@@ -44,6 +48,7 @@ class ReportSpec(Value):
     created_after: datetime | None
     created_before: datetime
     email_to: tuple[str, ...]
+    language: str | None = None
 
 
 class Report(Record):
@@ -83,11 +88,18 @@ def report_job(
         else options.created_after,
         created_before=before,
         email_to=tuple(options.email_to),
+        language=options.language,
     )
     return new_job(job_id, Line(REPORT, tenant_id), spec, now, start_at=at, **fields)
 
 
-def interview_row(interview: Interview) -> Row:
+def interview_row(interview: Interview, language: str) -> Row:
+    """An interview's row, whose `notes` say in that language what weakens each answer's reading."""
+    notes = (
+        f"[{video.id}] {note}"
+        for video in interview.videos
+        for note in result_notes(video.measures.caveats, language)
+    )
     summary = interview.summary()
     return {
         "interviewId": interview.id,
@@ -99,4 +111,5 @@ def interview_row(interview: Interview) -> Row:
         "finishedAt": interview.finished_at,
         **(summary.model_dump() if summary else {"videos": len(interview.videos)}),
         "flags": " ".join(summary.flags) if summary else None,
+        "notes": " ".join(notes)[:MAX_CELL_CHARACTERS],
     }

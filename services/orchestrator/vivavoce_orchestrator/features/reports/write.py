@@ -34,6 +34,8 @@ QUEUE = Queue(concurrency=5, timeout_seconds=300)
 
 async def handle(ctx: Context, job: Job) -> dict[str, str | int]:
     spec = ReportSpec.model_validate_json(job.payload)
+    tenant = await ctx.store.tenants.get(job.tenant_id)
+    spec = spec.but(language=spec.language or (tenant and tenant.language))
     report = Report(
         id=derived_id("rep", job.id, job.dispatch),
         tenant_id=job.tenant_id,
@@ -50,10 +52,7 @@ async def handle(ctx: Context, job: Job) -> dict[str, str | int]:
         await delete_report(ctx, job.tenant_id, report.id)
         raise
 
-    tenant = await ctx.store.tenants.get(job.tenant_id)
-    email = Email(
-        template=REPORT_READY.template, language=tenant and tenant.language, report_id=report.id
-    )
+    email = Email(template=REPORT_READY.template, language=spec.language, report_id=report.id)
     first_id = derived_id("job", job.id, job.run)
     await enqueue(ctx, email_jobs(first_id, job.tenant_id, spec.email_to, email, clock.now()))
     return {"reportId": report.id, "filename": report.filename, "rows": rows, "bytes": size}
@@ -85,7 +84,7 @@ async def _rows(ctx: Context, report: Report, spec: ReportSpec) -> AsyncIterator
         await ctx.store[ReportContents].add(report, ids)
         found = await ctx.store.interviews.get_readable(ids)
         yield [
-            interview_row(found[each])
+            interview_row(found[each], spec.language or "en")
             for each in ids
             if each in found and not found[each].erasure_id
         ]

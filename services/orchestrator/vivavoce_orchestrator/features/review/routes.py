@@ -1,6 +1,5 @@
 """The review page. Its link is all the authority that a viewer needs."""
 
-import re
 from datetime import timedelta
 from typing import Annotated, Any
 
@@ -9,7 +8,6 @@ from fastapi.responses import HTMLResponse
 
 from vivavoce_common.contracts.privacy import Link, LinkRequest
 from vivavoce_common.review import CONTENT_SECURITY_POLICY, render_review
-from vivavoce_common.review.wording import LANGUAGES
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.read import show_interview
 from vivavoce_orchestrator.features.review import actions as links
@@ -17,6 +15,7 @@ from vivavoce_orchestrator.features.review.dead_link import dead_link_page
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.infra.database import StoreError
 from vivavoce_orchestrator.infra.refusals import RefusalError, UnavailableError
+from vivavoce_orchestrator.web.languages import preferred_language
 from vivavoce_orchestrator.web.parameters import Ctx, Viewer
 from vivavoce_orchestrator.web.routing import api_router
 from vivavoce_orchestrator.web.transfers import serve_media
@@ -56,7 +55,7 @@ async def read_review_page(
     lang: Annotated[str, Query(description="`en` or `tr`. By default, the browser's.")] = "",
 ) -> Response:
     """Each request is one `media.viewed` in the audit log."""
-    language = _language(f"{lang},{request.headers.get('Accept-Language', '')}")
+    language = preferred_language(f"{lang},{request.headers.get('Accept-Language', '')}")
     try:
         page = await _review_page(ctx, token, language)
     except RefusalError as refusal:
@@ -82,9 +81,3 @@ async def _review_page(ctx: Context, token: str, language: str) -> Response:
     urls = {video_id: f"{token}/videos/{video_pass}" for video_id, video_pass in passes.items()}
     policy = {"Content-Security-Policy": CONTENT_SECURITY_POLICY}
     return HTMLResponse(render_review(interview, urls, language), headers=policy)
-
-
-def _language(tags: str) -> str:
-    """The first that the page is written in. Browsers list theirs in order of preference."""
-    wanted = (re.split("[-_;]", tag.strip().lower())[0] for tag in tags.split(","))
-    return next((language for language in wanted if language in LANGUAGES), LANGUAGES[0])

@@ -3,12 +3,18 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from pydantic import Field
+
+from vivavoce_common.contracts.base import JsonObject
 from vivavoce_common.contracts.face import FaceResult
 from vivavoce_common.contracts.interviews import Summary
-from vivavoce_common.contracts.results import RATIO, SECONDS, Flag
+from vivavoce_common.contracts.results import RATIO, SECONDS, Flag, Result
 from vivavoce_common.contracts.speech import WORDS_PER_MINUTE, SpeechResult
 from vivavoce_common.contracts.tolerance import CHECKED, Open, Range
 from vivavoce_orchestrator.infra.records import Value
+
+MAX_GAPS_KEPT = 20
+"""Of more than this, only the flag is kept here, so that an interview stays small."""
 
 
 class Measures(Value):
@@ -22,6 +28,8 @@ class Measures(Value):
     pictured_seconds: float | None = None
     """The time over which `face_visible_ratio` was measured."""
     flags: tuple[Open[Flag], ...] = ()
+    caveats: dict[str, JsonObject] = Field(default_factory=dict)
+    """By analysis: the fields of its result that say what weakens the reading, if anything does."""
 
 
 def measure(analysis: str, result: bytes) -> Measures | None:
@@ -34,6 +42,7 @@ def measure(analysis: str, result: bytes) -> Measures | None:
             words=len(speech.words) if speech.measurable else None,
             words_per_minute=speech.words_per_minute,
             flags=tuple(speech.flags),
+            caveats=_caveats(analysis, speech),
         )
     if analysis == "face":
         face = FaceResult.model_validate_json(result, strict=True, context=CHECKED)
@@ -42,6 +51,7 @@ def measure(analysis: str, result: bytes) -> Measures | None:
             face_visible_ratio=face.face_visible_ratio,
             pictured_seconds=face.observed_seconds,
             flags=tuple(face.flags),
+            caveats=_caveats(analysis, face),
         )
     return None
 
@@ -52,7 +62,8 @@ def merge(steps: Iterable[Measures | None]) -> Measures:
     known: dict[str, Any] = {
         name: value for step in measured for name, value in step if value is not None
     }
-    return Measures(**known | {"flags": _all_flags(measured)})
+    caveats = {name: each for step in measured for name, each in step.caveats.items()}
+    return Measures(**known | {"flags": _all_flags(measured), "caveats": caveats})
 
 
 def summarize(videos: Sequence[Measures], completed_videos: int) -> Summary:
@@ -73,6 +84,15 @@ def summarize(videos: Sequence[Measures], completed_videos: int) -> Summary:
         face_visible_ratio=_mean(visible, pictured, digits=3),
         flags=_all_flags(videos),
     )
+
+
+def _caveats(analysis: str, result: Result) -> dict[str, JsonObject]:
+    if result.measurable and not (result.flags or result.withheld):
+        return {}
+    gaps = ["gaps"] if len(result.gaps) <= MAX_GAPS_KEPT else []
+    return {
+        analysis: result.model_dump(include={"measurable", "reason", "flags", "withheld", *gaps})
+    }
 
 
 def _all_flags(parts: Iterable[Measures]) -> list[Flag]:
