@@ -111,9 +111,13 @@ class Estate:
     async def _furnish(self):
         owner = self.owner
         endpoint = ok(await owner.post("/api/v1/webhooks", json={"url": self._web.url}))
-        (await self.system.worker("speech")).answer_all(speech(SECRET))
+        worker = await self.system.worker("speech")
         fields = {"candidateId": f"{SECRET}-1", "analyses": ["speech"], "metadata": {"is": SECRET}}
-        interview = await owner.ended(await owner.submit(**fields))
+        interview, step = await owner.submit(**fields), await worker.take()
+        ok(await step.save_file("note.txt", SECRET.encode()))
+        await step.complete(speech(SECRET))
+        worker.answer_all(speech(SECRET))
+        await owner.ended(interview)
         waiting = await owner.submit(candidateId=f"{SECRET}-2", startAt="2999-01-01T00:00:00Z")
         erased = await owner.submit([], open=True)
 
@@ -125,6 +129,7 @@ class Estate:
         link = ok(await owner.post(f"/api/v1/interviews/{interview['id']}/review-link"))
         self.ids = {
             "analyzer": "speech",
+            "name": "note.txt",
             "extension": "vtt",
             "video_id": "1",
             "interview_id": interview["id"],

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from urllib.parse import urlencode
 
 import aio_pika
 
@@ -25,6 +26,10 @@ class Delivery:
     async def heartbeat(self, progress=None, worker=None):
         url = self.body["heartbeatUrl"]
         return await self._http.post(url, json={"progress": progress}, headers=_named(worker))
+
+    async def save_file(self, name, content, content_type="text/plain"):
+        url = f"{self.body['filesUrl']}&{urlencode({'name': name})}"
+        return await self._http.put(url, content=content, headers={"Content-Type": content_type})
 
     async def post(self, result=None):
         """Post a result and leave the message unacknowledged."""

@@ -1,12 +1,10 @@
 """All of the orchestrator's settings: the core's, and the groups that the features declare."""
 
-from typing import cast
-
 from vivavoce_orchestrator.app import FEATURES
 from vivavoce_orchestrator.core.settings import CoreSettings
 
 _GROUPS = (CoreSettings, *(group for each in FEATURES.values() for group in each.settings))
 
-OrchestratorSettings = cast(
-    type[CoreSettings], type("OrchestratorSettings", _GROUPS, {"__module__": __name__})
-)
+
+class OrchestratorSettings(*_GROUPS):  # type: ignore[misc]
+    """Every group in one."""

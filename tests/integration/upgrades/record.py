@@ -107,7 +107,9 @@ class Recording:
         headers = {"Idempotency-Key": "submitted-once"}
         partial = await self._post("/interviews", body, headers=headers)
         self._manifest["repeat"] = {"body": body, "headers": headers, "id": partial["id"]}
-        await (await (await self._system.worker("other")).take()).fail()
+        failing = await (await self._system.worker("other")).take()
+        ok(await failing.save_file("note.txt", b"A file of a step."))
+        await failing.fail()
         await api.ended(partial)
 
         await api.act(await api.submit([], candidateId="c-cancelled", open=True), "cancel")

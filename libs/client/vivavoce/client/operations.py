@@ -203,6 +203,12 @@ def captions(
     return (yield Call("GET", path)).text
 
 
+def read_file(interview_id: str, video_id: str, analyzer: str, name: str) -> Exchange[bytes]:
+    """A file that an analyzer stored with a video."""
+    path = _route("interviews", interview_id, "videos", video_id, "files", analyzer, name)
+    return (yield Call("GET", path)).content
+
+
 def review_link(interview_id: str) -> Exchange[Link]:
     """An expiring link to the review page."""
     path = _route("interviews", interview_id, "review-link")

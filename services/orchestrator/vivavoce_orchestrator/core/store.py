@@ -7,6 +7,7 @@ from typing import TypeVar, cast
 import pymongo
 
 from vivavoce_orchestrator.core.interviews.store.events import Events
+from vivavoce_orchestrator.core.interviews.store.files import StepFiles
 from vivavoce_orchestrator.core.interviews.store.interviews import Interviews
 from vivavoce_orchestrator.core.interviews.store.media import MediaRecords
 from vivavoce_orchestrator.core.interviews.store.progress import Progress
@@ -37,6 +38,7 @@ class Store:
         self.tables = {table: table(database) for table in collections}
         self.audit = self._add(Audit)
         self.events = self._add(Events)
+        self.files = self._add(StepFiles)
         self.interviews = self._add(Interviews)
         self.jobs = self._add(Jobs)
         self.keys = self._add(Keys)

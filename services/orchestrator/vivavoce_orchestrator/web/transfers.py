@@ -89,8 +89,15 @@ async def serve_media(ctx: Context, request: Request, media_id: str) -> Response
     media = await ctx.store.media.get(media_id)
     if media is None or not media.stored or media.content_type is None:
         raise NotFoundError("recording")
-    wanted = _wanted_range(request.headers.get("Range", ""), media.size)
-    start, end = wanted or (0, media.size)
+    return await serve_object(ctx, request, media.key, media.size, media.content_type, "recording")
+
+
+async def serve_object(
+    ctx: Context, request: Request, key: str, size: int, content_type: str, thing: str
+) -> Response:
+    """Stream an object of the media store, or the range of it that the request asks for."""
+    wanted = _wanted_range(request.headers.get("Range", ""), size)
+    start, end = wanted or (0, size)
     headers = {
         "Accept-Ranges": "bytes",
         "Cache-Control": "private, no-store",
@@ -98,13 +105,15 @@ async def serve_media(ctx: Context, request: Request, media_id: str) -> Response
         "X-Content-Type-Options": "nosniff",
     }
     if wanted:
-        headers["Content-Range"] = f"bytes {start}-{end - 1}/{media.size}"
+        headers["Content-Range"] = f"bytes {start}-{end - 1}/{size}"
+    if not size:
+        return Response(headers=headers, media_type=content_type)
     try:
-        chunks = await ctx.store.objects.read(media.key, start, end)
+        chunks = await ctx.store.objects.read(key, start, end)
     except FileNotFoundError:
-        raise NotFoundError("recording") from None
+        raise NotFoundError(thing) from None
     status = HTTPStatus.PARTIAL_CONTENT if wanted else HTTPStatus.OK
-    return StreamingResponse(chunks, status, headers, media.content_type)
+    return StreamingResponse(chunks, status, headers, content_type)
 
 
 def _wanted_range(header: str, size: int) -> tuple[int, int] | None:

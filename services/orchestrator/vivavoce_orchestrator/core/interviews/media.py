@@ -6,6 +6,7 @@ from datetime import datetime
 
 from vivavoce_common.media.signatures import HEAD_BYTES, sniff
 from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.files import delete_files
 from vivavoce_orchestrator.core.interviews.rules.media import (
     SNIFF_BYTES,
     Media,
@@ -93,6 +94,8 @@ async def write(ctx: Context, media: Media, recording: Recording) -> None:
 
 
 async def delete_media(ctx: Context, tenant_id: str, media_ids: Collection[str]) -> int:
+    """Delete recordings with the files that their steps stored, and count the recordings."""
+    await delete_files(ctx, await ctx.store.files.of_media(media_ids))
     for media_id in media_ids:
         await ctx.store.objects.delete(media_key(tenant_id, media_id))
     return await ctx.store.media.delete(media_ids)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from fastapi import Path, Query, Response
+from fastapi import Path, Query, Request, Response
 
 from vivavoce_common.captions import render_captions
 from vivavoce_common.contracts.fields import PathName, Time
@@ -11,6 +11,7 @@ from vivavoce_common.contracts.speech import SpeechResult
 from vivavoce_common.contracts.submissions import AnswerRequest, InterviewRequest
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews import change_interview, read
+from vivavoce_orchestrator.core.interviews.files import find_file
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.interviews.submit import submit
 from vivavoce_orchestrator.infra import clock
@@ -25,6 +26,7 @@ from vivavoce_orchestrator.web.parameters import (
     Wait,
 )
 from vivavoce_orchestrator.web.routing import Exact, api_router
+from vivavoce_orchestrator.web.transfers import serve_object
 
 router = api_router("Interviews", "/api/v1/interviews")
 
@@ -127,6 +129,29 @@ async def read_captions(
     speech = SpeechResult.model_validate_json(await read.result(ctx, interview, video_id, "speech"))
     media_type = f"{_CAPTION_TYPES[extension]}; charset=utf-8"
     return Response(render_captions(speech, extension), media_type=media_type)
+
+
+@router.get(
+    "/{interview_id}/videos/{video_id}/files/{analyzer}/{name}",
+    response_class=Response,
+    responses={200: {"content": {"*/*": {}}}},
+)
+async def read_file(
+    ctx: Ctx,
+    caller: Viewer,
+    request: Request,
+    interview_id: str,
+    video_id: str,
+    analyzer: str,
+    name: str,
+) -> Response:
+    """A file that the video's step stored, with ranges."""
+    interview = await read.find_interview(ctx, caller.tenant.id, interview_id)
+    file = await find_file(ctx, interview, video_id, analyzer, name)
+    response = await serve_object(ctx, request, file.key, file.size or 0, file.content_type, "file")
+    # An analyzer chose its content, so a browser must not run it as one of our pages.
+    response.headers["Content-Security-Policy"] = "sandbox"
+    return response
 
 
 async def _shown(ctx: Context, interview: Interview, status: int = 200) -> Response:

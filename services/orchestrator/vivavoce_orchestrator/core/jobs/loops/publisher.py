@@ -104,6 +104,7 @@ class Publisher:
             callback_url=f"{callback}{query}",
             heartbeat_url=f"{callback}/heartbeat{query}",
             failure_url=f"{callback}/failure{query}",
+            files_url=f"{callback}/files{query}",
             metadata=payload["metadata"],
             options=payload["options"],
             inputs={name: from_json(results.get(step, "{}")) for name, step in needs},

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.messages import (
+    MAX_FILE_BYTES,
     MAX_RESULT_BYTES,
     WORKER_HEADER,
     Acknowledgement,
@@ -14,6 +15,7 @@ from vivavoce_common.contracts.messages import (
     HeartbeatReply,
 )
 from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.files import save_file
 from vivavoce_orchestrator.core.interviews.rules.results import read_result
 from vivavoce_orchestrator.core.jobs import attempts
 from vivavoce_orchestrator.core.jobs.rules import lifecycle
@@ -27,7 +29,13 @@ from vivavoce_orchestrator.infra.refusals import (
     TooLargeError,
 )
 from vivavoce_orchestrator.web.parameters import context
-from vivavoce_orchestrator.web.routing import MAX_BODY_BYTES, api_router, parse_json, read_body
+from vivavoce_orchestrator.web.routing import (
+    MAX_BODY_BYTES,
+    api_router,
+    check_length,
+    parse_json,
+    read_body,
+)
 from vivavoce_orchestrator.web.transfers import serve_media
 
 router = api_router("Analyzers", "/callback/{analyzer}-analysis")
@@ -36,7 +44,7 @@ Report = TypeVar("Report", bound=BaseModel)
 MAX_WORKER_NAME = 200
 
 
-def _documented(body: dict[str, Any] | None = None) -> dict[str, Any]:
+def _documented(body: dict[str, Any] | None = None, *, file: bool = False) -> dict[str, Any]:
     """These routes run for every step, so they read their request by hand, which costs less."""
     text = {"required": True, "schema": {"type": "string"}}
     parameters = [
@@ -44,6 +52,11 @@ def _documented(body: dict[str, Any] | None = None) -> dict[str, Any]:
         {"name": "token", "in": "query", **text},
     ]
     content = {"requestBody": {"content": {"application/json": {"schema": body}}}} if body else {}
+    if file:
+        parameters.append({"name": "name", "in": "query", **text})
+        content = {
+            "requestBody": {"content": {"*/*": {"schema": {"type": "string", "format": "binary"}}}}
+        }
     return {"parameters": parameters, **content}
 
 
@@ -96,6 +109,16 @@ async def get_video(request: Request) -> Response:
             ctx, ticket, worker, lifecycle.interrupted("The media store"), clock.now()
         )
         raise
+
+
+@router.put("/files", openapi_extra=_documented(file=True))
+async def put_file(request: Request) -> Acknowledgement:
+    """Store the body as a file of the step, with its content type. It replaces one of that name."""
+    ctx, ticket, _ = await _identify(request)
+    check_length(request, "file", MAX_FILE_BYTES)
+    name, content_type = request.query_params.get("name", ""), request.headers.get("Content-Type")
+    await save_file(ctx, ticket, name, content_type, request.stream(), clock.now())
+    return Acknowledgement()
 
 
 async def _identify(request: Request) -> tuple[Context, Ticket, str | None]:
