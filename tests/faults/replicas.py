@@ -12,6 +12,8 @@ import itertools
 from tests.support.api import video_bytes
 from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.submissions import AnswerRequest, InterviewRequest
+from vivavoce_orchestrator.core.declaration import CORE
+from vivavoce_orchestrator.core.feature import Feature
 from vivavoce_orchestrator.core.interviews import change_interview, media
 from vivavoce_orchestrator.core.interviews.settler import Settler
 from vivavoce_orchestrator.core.interviews.submit import submit
@@ -33,9 +35,10 @@ class CrashError(Exception):
 
 class Replica:
     def __init__(self, ctx, database, tenant):
-        store = Store(database, ctx.store.objects, None)
+        store = Store(database, ctx.store.objects, ctx.store.tables)
+        features = {"core": CORE, "test": Feature(followers=[_a_job_for_each])}
         self.ctx = dataclasses.replace(
-            ctx, store=store, signals=Signals(ctx.catalog), followers=(_a_job_for_each,)
+            ctx, store=store, signals=Signals(ctx.catalog), features=features
         )
         self.tenant = tenant
 

@@ -11,7 +11,9 @@ from tests.support.operations import finished_job, see, seen
 from tests.support.servers import RabbitCluster
 from tests.support.waiting import until
 from tests.support.webhooks import add_endpoint, received
+from vivavoce_orchestrator.core.interviews.store.events import Events
 from vivavoce_orchestrator.features.operations.monitor import Monitor
+from vivavoce_orchestrator.features.operations.store.alerts import Alerts
 from vivavoce_orchestrator.infra import clock
 
 ANALYSES = ["echo", "other", "face", "speech"]
@@ -90,14 +92,14 @@ async def test_a_burst_of_dead_letters_is_one_alert_and_the_next_burst_another(a
     assert sorted(await alerts(system)) == sorted(burst + rate)
 
 
-@pytest.mark.parametrize(("table", "write"), [("events", "append"), ("alerts", "unmark")])
+@pytest.mark.parametrize(("table", "write"), [(Events, "append"), (Alerts, "unmark")])
 async def test_an_alert_that_a_crash_cut_short_is_announced_once(after, system, table, write):
     async def crash(_):
         raise SystemError
 
     await system.ctx.store.jobs.insert(finished_job(clock.now(), code="broken"))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(getattr(system.ctx.store, table), write, crash)
+        patch.setattr(system.ctx.store[table], write, crash)
         with pytest.raises(SystemError):
             await after(1, system)
     await after(1, system)

@@ -124,7 +124,8 @@ async def test_erasure_that_is_cut_short_after_any_write_completes_with_one_even
     interview = await system.api.submit([upload], candidateId=marker, metadata={"who": marker})
     await (await system.worker()).take()
     table_name, method = write.split(".")
-    table, cuts = getattr(system.ctx.store, table_name), []
+    store, cuts = system.ctx.store, []
+    table = store[Erasures] if table_name == "erasures" else getattr(store, table_name)
     original = getattr(table, method)
 
     async def cut_short(*arguments):

@@ -69,6 +69,17 @@ def digest(content):
     return hashlib.sha256(content).hexdigest()
 
 
+async def complete_alone(api, interview, step, result=None):
+    """End one video in a write of its own. An event's id derives from the number of writes."""
+    before = (await api.read(interview))["version"]
+    await step.complete(result)
+
+    async def written():
+        return (await api.read(interview))["version"] > before
+
+    await until(written)
+
+
 async def test_restored_backup_has_the_same_results_and_ends_the_unfinished_work(
     sites, web, tmp_path
 ):
@@ -98,8 +109,9 @@ async def test_restored_backup_has_the_same_results_and_ends_the_unfinished_work
         late.mkdir()
         (late / "data").write_bytes(video_bytes())
 
-        await running.complete()
-        worker.answer_all()
+        await complete_alone(api, unfinished, running)
+        for _ in range(2):
+            await complete_alone(api, unfinished, await worker.take())
         first_ending = verified((await received(web, "/hook", 3))[-1], endpoint["secret"])
         ok(await api.delete(f"/api/v1/interviews/{erased_later['id']}"))
         accepted_later = await api.submit([], open=True)
@@ -121,7 +133,8 @@ async def test_restored_backup_has_the_same_results_and_ends_the_unfinished_work
         worker = await system.worker()
         for _ in unfinished["videos"]:
             delivery = await worker.take()
-            await delivery.complete({"sha256": digest((await delivery.get_video()).content)})
+            result = {"sha256": digest((await delivery.get_video()).content)}
+            await complete_alone(api, unfinished, delivery, result)
         videos = (await api.ended(unfinished))["videos"]
         assert [v["results"]["echo"] for v in videos] == [{"sha256": digest(video_bytes())}] * 3
         assert sorted(video["steps"]["echo"]["attempts"] for video in videos) == [1, 1, 2]

@@ -20,7 +20,7 @@ def operations(document):
 
 
 def test_every_event_type_is_described_as_a_webhook(document):
-    assert list(document["webhooks"]) == list(get_args(EventType))
+    assert sorted(document["webhooks"]) == sorted(get_args(EventType))
 
 
 def test_every_route_answers_errors_as_problems_and_nothing_else(document):
