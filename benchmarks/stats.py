@@ -137,7 +137,7 @@ async def main(jobs, waiting):
         ) as api:
             server = psutil.Process(client.admin.command("serverStatus")["pid"])
             await compare(ctx, api, client[name], server, jobs)
-        await ctx.store.close()
+        ctx.store.close()
 
 
 if __name__ == "__main__":

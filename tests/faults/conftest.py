@@ -30,5 +30,5 @@ async def installation(mongo_url, mongo_database, tmp_path):
     await ctx.store.prepare()
     yield Installation(ctx, database)
     database.client.close()
-    await ctx.store.close()
+    ctx.store.close()
     await ctx.outbound.aclose()

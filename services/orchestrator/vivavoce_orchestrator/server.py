@@ -27,7 +27,7 @@ class _Server(uvicorn.Server):
 
 
 async def serve(ctx: Context, listener: socket.socket) -> None:
-    """Runs until `ctx.signals.stopping` is set."""
+    """Serve requests and run the loops until `ctx.signals.stopping` is set."""
     config = uvicorn.Config(
         build_api(ctx),
         http="httptools",
@@ -55,7 +55,10 @@ async def serve(ctx: Context, listener: socket.socket) -> None:
 
 
 async def _prepare(ctx: Context) -> bool:
-    """False if told to stop before MongoDB answered."""
+    """Wait for MongoDB, migrate it and create the first tenant.
+
+    Return False if told to stop first.
+    """
     while not ctx.signals.stopping.is_set():
         try:
             await ctx.store.prepare()

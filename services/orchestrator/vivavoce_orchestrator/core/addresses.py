@@ -16,7 +16,10 @@ LOOKUP_SECONDS = 0.5
 
 
 async def check_address(ctx: Context, field: str, url: str | None) -> None:
-    """A name that does not resolve now passes: every connection is checked again anyway."""
+    """Refuse a URL whose host we may not connect to.
+
+    A name that does not resolve now passes: every connection is checked again anyway.
+    """
     if url is None:
         return
     rule = AddressRule.allowing(ctx.settings.outbound_allow)

@@ -13,7 +13,7 @@ from vivavoce_orchestrator.infra.address_rules import AddressRule
 
 
 def _split(text: Any) -> Any:
-    """Commas, spaces and a JSON list all separate the entries."""
+    """Split a list that is separated by commas or spaces, or written as JSON."""
     return re.findall(r"[^\s,\[\]\"]+", text) if isinstance(text, str) else text
 
 

@@ -55,7 +55,10 @@ def _axis(highest: float, steps: Iterable[int]) -> Axis:
 
 
 def spans_of(job: Job, now: datetime) -> list[Span]:
-    """Its life as its log tells it. The time for which it lay finished before a retry is a gap."""
+    """Turn a job's log into waits and attempts.
+
+    The time for which it lay finished before a retry is left out.
+    """
     spans: list[Span] = []
     since, running = job.created_at, False
     for entry in job.log:
@@ -82,7 +85,7 @@ class Timeline(NamedTuple):
     """By the id of the job."""
 
     def place(self, span: Span) -> tuple[float, float]:
-        """Its left edge and its width."""
+        """Return a span's left edge and width, in percent."""
         left, right = (self.axis.percent((t - self.start).total_seconds()) for t in span[1:])
         return left, round(right - left, 2)
 

@@ -18,7 +18,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def duration(seconds: float | None) -> str:
-    """In the one unit that suits it, such as `340 ms`, `4.2 s` or `12 min`."""
+    """Format seconds in the one unit that suits them, such as `340 ms`, `4.2 s` or `12 min`."""
     if seconds is None:
         return NOTHING
     if 0 < seconds < 1:
@@ -38,7 +38,7 @@ def relative(time: datetime, now: datetime) -> str:
 
 
 def short(record_id: str) -> str:
-    """Enough of an id to tell two rows apart."""
+    """Shorten an id to enough to tell two rows apart."""
     return record_id if len(record_id) <= _SHORT_ID else f"{record_id[:_SHORT_ID]}…"
 
 

@@ -26,12 +26,15 @@ Purpose = Literal["session", "sign-in-link"]
 
 
 def issue_token(ctx: Context, purpose: Purpose, key: Key, expires_at: datetime) -> str:
-    """It names the key by its id, and holds nothing of its secret."""
+    """Sign a token for a key. It holds the key's id, and nothing of its secret."""
     return ctx.signer.sign_until(_bound(purpose, key), key.id, expires_at)
 
 
 async def holder_of(ctx: Context, purpose: Purpose, token: str, now: datetime) -> Caller | None:
-    """None if the token is forged or has expired, or its key was revoked."""
+    """Find the caller behind a token.
+
+    Return None if it is forged or expired, or its key was revoked.
+    """
     ctx.store.check_reachable()
     try:
         caller = await caller_of(ctx, await ctx.store.keys.get(token.partition(".")[0]))
@@ -42,7 +45,9 @@ async def holder_of(ctx: Context, purpose: Purpose, token: str, now: datetime) -
 
 
 def _bound(purpose: Purpose, key: Key) -> str:
-    """The bootstrap key keeps its id when its secret changes, and that must end its sessions."""
+    """Bind a signing purpose to the key's secret, so that changing the bootstrap key ends its
+    sessions.
+    """
     return f"{purpose}:{key.digest}"
 
 
@@ -54,7 +59,10 @@ def set_cookie(ctx: Context, request: Request, response: Response, name: str, va
 
 
 def form_token(ctx: Context, cookie: str) -> str:
-    """Another site can make a browser send the cookie, but cannot work this out."""
+    """Derive the CSRF token from the cookie.
+
+    Another site can make a browser send the cookie, but cannot work this out.
+    """
     return ctx.signer.derive("form", cookie).hex()
 
 

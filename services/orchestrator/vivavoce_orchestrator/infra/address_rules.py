@@ -21,7 +21,9 @@ class AddressRule:
 
     @classmethod
     def allowing(cls, entries: Iterable[str]) -> "AddressRule":
-        """Each entry is a CIDR, an address, a host name or `*.domain`."""
+        """Build the rule from the operator's entries: CIDRs, addresses, host names or
+        `*.domain`.
+        """
         networks, hosts = [], []
         for entry in entries:
             try:
@@ -33,7 +35,7 @@ class AddressRule:
         return cls(tuple(networks), tuple(hosts))
 
     def allows(self, host: str, address: Address) -> bool:
-        """`address` is one that `host` resolved to."""
+        """Whether we may connect to `address`, which `host` resolved to."""
         address, host = _unwrap(address), host.lower().removesuffix(".")
         return (
             _is_public(address)
@@ -47,7 +49,7 @@ def _matches_wildcard(host: str, name: str) -> bool:
 
 
 def _unwrap(address: Address) -> Address:
-    """An IPv6 address that only carries an IPv4 one is judged as that one."""
+    """Return the IPv4 address that an IPv6 one carries, if it carries one."""
     if isinstance(address, IPv4Address):
         return address
     if address in _NAT64:

@@ -65,13 +65,16 @@ class Broker:
         return RECONNECT_SECONDS
 
     async def depth(self, analyzer: str) -> Depth:
-        """Asking also declares the queue again, if it was deleted."""
+        """Count a queue's ready messages and workers.
+
+        This also declares the queue again if it was deleted.
+        """
         async with self._using() as channel:
             declared = (await declare_queue(channel, analyzer)).declaration_result
         return Depth(declared.message_count or 0, declared.consumer_count or 0)
 
     async def publish(self, analyzer: str, body: bytes, trace: str | None) -> None:
-        """Returns once the broker has confirmed the message."""
+        """Publish a step, and wait until the broker has confirmed it."""
         message = aio_pika.Message(
             body,
             content_type="application/json",

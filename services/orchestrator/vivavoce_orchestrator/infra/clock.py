@@ -4,6 +4,6 @@ from datetime import UTC, datetime
 
 
 def now() -> datetime:
-    """In whole milliseconds, which is what MongoDB keeps."""
+    """Return the time in whole milliseconds, which is what MongoDB keeps."""
     time = datetime.now(UTC)
     return time.replace(microsecond=time.microsecond // 1000 * 1000)

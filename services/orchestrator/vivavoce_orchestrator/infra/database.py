@@ -21,7 +21,10 @@ OPERATION_TIMEOUT_SECONDS = 5
 
 
 def connect(url: str, name: str, timeout_seconds: float = OPERATION_TIMEOUT_SECONDS) -> Database:
-    """Writes are journaled on a majority before they return, and reads see only such writes."""
+    """Open the database.
+
+    Writes are journaled on a majority before they return, and reads see only such writes.
+    """
     client: AsyncIOMotorClient[Document] = AsyncIOMotorClient(
         url,
         w="majority",

@@ -27,7 +27,10 @@ _sorting_encoder = msgspec.json.Encoder(enc_hook=_plain, decimal_format="number"
 
 
 def decode(text: str | bytes) -> Any:
-    """Raises ValueError, with the place, for what is not JSON."""
+    """Parse JSON without rounding its numbers.
+
+    Raises ValueError, with the place, for what is not JSON.
+    """
     try:
         return _decoder.decode(text)
     except (msgspec.DecodeError, ArithmeticError) as error:
@@ -41,5 +44,5 @@ def encode(value: Any) -> str:
 
 
 def canonical(value: Any) -> str:
-    """The same text for the same value, whatever the order of its keys."""
+    """Encode with sorted keys, so that equal values give the same text."""
     return _sorting_encoder.encode(value).decode()

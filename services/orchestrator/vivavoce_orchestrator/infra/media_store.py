@@ -20,7 +20,7 @@ class Objects(Protocol):
     """Each method raises MediaStoreError where the store fails."""
 
     async def put(self, key: str, chunks: AsyncIterable[bytes]) -> None:
-        """The object appears whole or not at all, and is durable on return."""
+        """Store an object. It appears whole or not at all, and is durable on return."""
 
     async def read(self, key: str, start: int, end: int) -> AsyncIterator[bytes]:
         """The bytes from `start` up to `end`. Raises FileNotFoundError before yielding any."""
@@ -110,7 +110,10 @@ class Folder:
 
 
 def file_chunks(path: Path, start: int, end: int) -> AsyncIterator[bytes]:
-    """It opens the file at once, so that a missing one is known before anything is sent."""
+    """Stream a range of a file.
+
+    It is opened at once, so that a missing one is known before anything is sent.
+    """
     return _chunks(path.open("rb"), start, end)
 
 

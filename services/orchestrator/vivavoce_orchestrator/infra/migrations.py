@@ -34,7 +34,10 @@ async def migrate(
     migrations: Sequence[Migration] = MIGRATIONS,
     lock_seconds: float = LOCK_SECONDS,
 ) -> None:
-    """One replica runs each missing step, while the others that are starting wait for it."""
+    """Bring the database to the current format.
+
+    One replica runs each missing step, while the others that are starting wait for it.
+    """
     meta, current = database["meta"], len(migrations) + 1
     while (stored := await _stored_format(meta, current)) != current:
         if stored > current:
@@ -76,7 +79,7 @@ class _Lock:
         self._holder = secrets.token_hex(8)
 
     async def hold(self) -> bool:
-        """Take it, or keep it longer."""
+        """Take the lock, or extend it."""
         free = [{"holder": self._holder}, {"$expr": {"$lt": ["$held_until", "$$NOW"]}}]
         until = {"$add": ["$$NOW", self._milliseconds]}
         taken = await self._meta.update_one(

@@ -21,9 +21,10 @@ MAX_RETRY_AFTER_SECONDS = 24 * 3600
 
 
 def guarded_client(rule: AddressRule) -> httpx.AsyncClient:
-    """Every connection, on every hop, goes to an address that was checked after it was resolved.
+    """Build the HTTP client for addresses that callers give.
 
-    It keeps no cookies and uses no proxy, which would resolve names out of our sight.
+    Every connection, on every hop, goes to an address that was checked after it was resolved. It
+    keeps no cookies and uses no proxy, which would resolve names out of our sight.
     """
     client = httpx.AsyncClient(
         transport=_GuardedTransport(rule),
@@ -36,7 +37,10 @@ def guarded_client(rule: AddressRule) -> httpx.AsyncClient:
 
 
 async def allowed_addresses(rule: AddressRule, host: str, port: int | None = None) -> list[str]:
-    """Raises JobError where the host has no address that we may use, and OSError where none."""
+    """Resolve a host to the addresses that we may use.
+
+    Raises JobError if it has only others, and OSError if it has none.
+    """
     found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
     addresses = dict.fromkeys(str(entry[4][0]) for entry in found)
     if allowed := [address for address in addresses if rule.allows(host, ip_address(address))]:

@@ -32,6 +32,6 @@ def new_id(kind: str) -> str:
 
 
 def derived_id(kind: str, *cause: str | int) -> str:
-    """The same id for the same cause, so that creating a thing twice creates it once."""
+    """Derive an id from its cause, so that creating a thing twice creates it once."""
     digest = hashlib.sha256(json.dumps(cause).encode()).hexdigest()
     return f"{kind}_{digest[:_ID_HEX_DIGITS]}"

@@ -62,7 +62,10 @@ class Bucket:
         return pieces()
 
     async def delete(self, key: str) -> None:
-        """The parts of a write whose process was killed are left to the bucket's lifecycle rule."""
+        """Delete an object.
+
+        The parts of a write whose process was killed are left to the bucket's lifecycle rule.
+        """
         with suppress(FileNotFoundError), _as_store_error():  # Some stores answer 404 to this.
             await self._store.delete_async(key)
 

@@ -14,14 +14,14 @@ class Signer:
         self._secret = secret.encode()
 
     def derive(self, purpose: str, subject: str) -> bytes:
-        """32 secret bytes, the same on every replica."""
+        """Derive 32 secret bytes, the same on every replica."""
         return hmac.digest(self._secret, f"{purpose}\n{subject}".encode(), "sha256")
 
     def sign(self, purpose: str, claim: str) -> str:
         return f"{claim}.{urlsafe_b64encode(self.derive(purpose, claim)[:24]).decode()}"
 
     def verify(self, purpose: str, token: str) -> str:
-        """The claim that the token was signed for."""
+        """Check a token's signature, and return its claim."""
         claim = token.rpartition(".")[0]
         if not hmac.compare_digest(self.sign(purpose, claim).encode(), token.encode()):
             raise UnauthorizedError(
@@ -33,7 +33,7 @@ class Signer:
         return self.sign(purpose, f"{claim}.{int(expires_at.timestamp())}")
 
     def verify_at(self, purpose: str, token: str, now: datetime) -> str:
-        """The claim of a token from `sign_until`, if it has not expired."""
+        """Check a token from `sign_until`, and return its claim if it has not expired."""
         claim, _, expiry = self.verify(purpose, token).rpartition(".")
         if now >= datetime.fromtimestamp(int(expiry), UTC):
             raise GoneError("link_expired", "This link has expired. Ask for a new one.")

@@ -83,7 +83,7 @@ class Records(Table, Generic[R]):
         return {record.id: record for record in records}
 
     async def insert_each(self, records: Sequence[R]) -> list[bool]:
-        """False for each record whose id, or other unique key, is taken."""
+        """Insert records. Return False for each whose id, or other unique key, is taken."""
         refused: set[int] = set()
         if records:
             try:
@@ -93,11 +93,14 @@ class Records(Table, Generic[R]):
         return [place not in refused for place in range(len(records))]
 
     async def save(self, record: R, attachments: Document | None = None) -> R | None:
-        """The record at its new version; None where another write came first."""
+        """Write a record if its version is unchanged.
+
+        Return it at its new version, or None if another write came first.
+        """
         return await self._write(Change(record, attachments))
 
     async def save_many(self, records: Iterable[R]) -> list[R]:
-        """Those of the records that were saved, at their new versions."""
+        """Save records as `save` does, and return those that were written."""
         saved = await self._write_each([Change(record) for record in records])
         return [record for record in saved if record]
 
@@ -153,12 +156,12 @@ class Records(Table, Generic[R]):
         return [self._load(document) for document in await cursor.to_list(None)]
 
     async def _stream(self, where: Document, **options: Any) -> AsyncIterator[R]:
-        """For more records than should be in memory at once."""
+        """Stream the matching records, for more than should be in memory at once."""
         async for document in self._collection.find(where, self.unread, batch_size=500, **options):
             yield self._load(document)
 
     async def _page(self, where: Document, cursor: str | None, limit: int) -> Slice[R]:
-        """Newest first, by `created_at`."""
+        """Read one page, newest first by `created_at`."""
         if cursor is not None:
             where = {"$and": [where, _older_than(cursor)]}
         found = self._collection.find(where, self.unread, sort=NEWEST_FIRST, limit=limit + 1)

@@ -54,7 +54,7 @@ class Exact(Response):
 
 
 def check_length(request: Request, thing: str, limit: int) -> None:
-    """Refuse by the header, before a byte of the body is read."""
+    """Refuse a body that is too long by its Content-Length, before a byte of it is read."""
     length = request.headers.get("Content-Length", "")
     if length.isdecimal() and int(length) > limit:
         raise TooLargeError(thing, limit)
@@ -71,7 +71,10 @@ async def read_body(request: Request, limit: int, thing: str = "request's body")
 
 
 def parse_json(body: bytes) -> Any:
-    """UTF-16 and a byte order mark, which Windows tools write, are read too."""
+    """Parse a request's body.
+
+    UTF-16 and a byte order mark, which Windows tools write, are read too.
+    """
     try:
         return exact_json.decode(body.decode(json.detect_encoding(body)))
     except UnicodeError:

@@ -36,7 +36,7 @@ async def remove_derived(ctx: Context, interview_ids: Collection[str]) -> None:
 
 
 async def carry_out(ctx: Context, plans: Sequence[PlannedChanges]) -> set[str]:
-    """Gives the interviews that another writer got to first, which must be planned again."""
+    """Write the planned changes. Return the interviews that lost a race and need planning again."""
     finished = [job for planned in plans for job in planned.settle]
     # A step's event goes first, since the plan may start that step's next run.
     await announce(ctx, [event for job in finished if (event := job_event(job))])
@@ -57,7 +57,9 @@ async def carry_out(ctx: Context, plans: Sequence[PlannedChanges]) -> set[str]:
 
 
 def mark_changed(interview: Interview) -> Interview:
-    """Record, in the write that changes an interview, that things must follow from it."""
+    """Mark an interview, so that the work which follows from this write is done even after
+    a crash.
+    """
     return interview.but(marked=True, unindexed=True)
 
 

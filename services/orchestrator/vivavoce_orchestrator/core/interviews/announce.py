@@ -8,7 +8,10 @@ from vivavoce_orchestrator.core.jobs.rules.job import Job
 
 
 async def announce(ctx: Context, events: Sequence[Event]) -> None:
-    """Safe to repeat. The caller must be able to, since a crash can cut it short."""
+    """Append events to the feed, and create the jobs that follow from them.
+
+    It is safe to repeat, and the caller must repeat it after a crash.
+    """
     if not events:
         return
     await ctx.store.events.append(events)

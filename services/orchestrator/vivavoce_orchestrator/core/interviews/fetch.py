@@ -68,7 +68,10 @@ async def _download(ctx: Context, url: str, media: Media) -> None:
 
 @asynccontextmanager
 async def _follow(client: httpx.AsyncClient, url: str) -> AsyncIterator[httpx.Response]:
-    """httpx's own following reads each redirect's body whole, however long it is."""
+    """GET a URL and follow its redirects.
+
+    httpx's own following would read each redirect's body whole.
+    """
     request = client.build_request("GET", url, headers={"Accept-Encoding": "identity"})
     for _ in range(MAX_REDIRECTS + 1):
         async with aclosing(await client.send(request, stream=True)) as response:

@@ -66,7 +66,10 @@ class Recording:
 async def upload(
     ctx: Context, tenant_id: str, chunks: AsyncIterable[bytes], key: str | None, now: datetime
 ) -> Media:
-    """A file that is no recording is taken too: it fails the video that uses it, and no other."""
+    """Store an upload.
+
+    A file that is no recording is stored too, and fails only the video that uses it.
+    """
     recording = Recording(chunks, ctx.settings.max_media_bytes)
     await recording.read_head()
     media = Media(id=new_id("med"), tenant_id=tenant_id, created_at=now)
@@ -88,7 +91,7 @@ async def upload(
 
 
 async def write(ctx: Context, media: Media, recording: Recording) -> None:
-    """The record goes first, so that no crash leaves an object that nothing knows of."""
+    """Store a recording. Its record goes first, so that a crash leaves no unknown object."""
     await ctx.store.media.insert(media)
     await ctx.store.objects.put(media.key, recording)
 

@@ -35,7 +35,7 @@ async def snapshot(ctx: Context, interview: Interview) -> Snapshot:
 
 
 async def follow(ctx: Context, tenant_id: str, interview_id: str) -> AsyncIterator[Snapshot]:
-    """A snapshot at each sign of change, until the interview ends or this replica stops.
+    """Yield a snapshot at each change, until the interview ends or this replica stops.
 
     Raises NotFoundError once the interview is erased.
     """

@@ -23,7 +23,7 @@ from vivavoce_orchestrator.infra.refusals import NotFoundError
 
 
 async def find_interview(ctx: Context, tenant_id: str | None, interview_id: str) -> Interview:
-    """Another tenant's interview, or an erased one, does not exist."""
+    """Read an interview. Raises NotFoundError if it is erased or another tenant's."""
     interview = await ctx.store.interviews.of_tenant(tenant_id, interview_id)
     if interview is None or interview.erasure_id:
         raise NotFoundError("interview")
@@ -40,7 +40,7 @@ async def find_job(ctx: Context, tenant_id: str | None, job_id: str) -> Job:
 
 
 async def await_end(ctx: Context, tenant_id: str, interview_id: str, seconds: float) -> Interview:
-    """The interview once it has ended, or as it is after that long."""
+    """Wait up to `seconds` for the interview to end, and return it as it is then."""
     deadline = time.monotonic() + seconds
     while True:
         change = ctx.signals.watch(interview_id)

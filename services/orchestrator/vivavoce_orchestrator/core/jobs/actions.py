@@ -70,5 +70,8 @@ async def retry_job(ctx: Context, job: Job, now: datetime) -> None:
 
 
 async def cancel_job(ctx: Context, job: Job, now: datetime) -> None:
-    """A cancelled step ends its video as `partial` or `failed`, and is open to retry."""
+    """Cancel a job.
+
+    A cancelled step ends its video as `partial` or `failed`, and is open to retry.
+    """
     await attempts.apply(ctx, job.id, lambda current: lifecycle.cancel(current, now))

@@ -42,7 +42,7 @@ async def heartbeat(
 async def complete(
     ctx: Context, ticket: Ticket, result: str | None, measures: Measures | None, now: datetime
 ) -> None:
-    """`result` is JSON text, stored in the write that completes the job."""
+    """Complete a job, and store its result's JSON text in the same write."""
     await apply(
         ctx,
         ticket.job_id,
@@ -90,7 +90,7 @@ async def apply(
 
 
 def report(ctx: Context, jobs: Iterable[Job]) -> None:
-    """One log line for each job that has just changed state, and a signal to the loops."""
+    """Log and count each job that has just changed state, and wake the loops."""
     for job in jobs:
         failed = job.state is State.FAILED or (job.state is State.DELAYED and job.error)
         cause = {"code": job.error.code} if failed and job.error else {}

@@ -22,7 +22,10 @@ def build_catalog(
     kinds: Sequence[JobKind],
     handler_analyses: Mapping[str, Analysis],
 ) -> Catalog:
-    """Raises ValueError, naming the setting, where the settings do not fit together."""
+    """Build the catalog of queues and analyses.
+
+    Raises ValueError, naming the setting, where the settings do not fit together.
+    """
     handler_queues = {kind.name: kind.queue for kind in kinds}
     unconfigured = {
         kind.name: f"{PREFIX}{kind.needs_setting}".upper()

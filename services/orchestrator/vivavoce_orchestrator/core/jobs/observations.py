@@ -27,7 +27,7 @@ class Observations:
         return self.queue_states.get(queue, QueueState())
 
     def note(self, job: Job) -> None:
-        """Learn from a job that has just changed state."""
+        """Update the queue's usual duration from a job that has just completed."""
         if job.state is State.COMPLETED and job.started_at and job.finished_at:
             seconds = (job.finished_at - job.started_at).total_seconds()
             usual = self._seconds_per_job.get(job.queue, seconds)

@@ -18,7 +18,10 @@ BOOTSTRAP_KEY_ID = "key_bootstrap"
 
 
 async def authenticate(ctx: Context, secret: str) -> Caller:
-    """Nothing is cached, so a revocation holds at once on every replica."""
+    """Find the caller that holds this key.
+
+    Nothing is cached, so a revocation holds at once on every replica.
+    """
     ctx.store.check_reachable()
     return await caller_of(ctx, await ctx.store.keys.by_digest(key_digest(secret)))
 

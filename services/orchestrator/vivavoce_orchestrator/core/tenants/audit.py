@@ -23,7 +23,7 @@ async def audit(
 async def audit_as(
     ctx: Context, actor: str, action: str, subject: str, now: datetime, tenant_id: str
 ) -> None:
-    """For what is done with no key in hand: through a link, or by a job."""
+    """Write an audit entry for an actor with no key in hand: a link or a job."""
     entry = AuditEntry(
         id=new_id("aud"),
         tenant_id=tenant_id,

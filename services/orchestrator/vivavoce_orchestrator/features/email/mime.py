@@ -23,7 +23,10 @@ class File(NamedTuple):
 def compose(
     job: Job, sender: Address, to: Address, content: Content, files: Iterable[File]
 ) -> EmailMessage:
-    """Every attempt of a job has the same Message-ID, by which a receiver can drop a repeat."""
+    """Build the MIME message.
+
+    Every attempt of a job has the same Message-ID, by which a receiver can drop a repeat.
+    """
     message = EmailMessage(SMTP.clone(cte_type="7bit"))
     message["From"], message["To"] = sender, to
     message["Subject"] = " ".join(content.subject.split())

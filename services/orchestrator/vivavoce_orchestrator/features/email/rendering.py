@@ -46,7 +46,7 @@ def render(folder: Path | None, name: str, language: str | None, variables: Json
 
 
 def _source(template: Template) -> str:
-    """Editors on Windows add a byte order mark; `read_text` evens out their line ends."""
+    """Read a template's text, without the byte order mark that editors on Windows add."""
     return Path(template.filename or "").read_text("utf-8-sig")
 
 

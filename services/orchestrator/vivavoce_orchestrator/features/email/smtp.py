@@ -15,7 +15,10 @@ QUIT_SECONDS = 2
 
 
 async def send(url: str, message: EmailMessage, sender: Address, to: Address) -> None:
-    """Raises JobError: retryable for a 4xx reply or none, and permanent for 5xx."""
+    """Send one message.
+
+    Raises JobError: retryable for a 4xx reply or none, and permanent for 5xx.
+    """
     client = _client(url)
     try:
         await client.connect()

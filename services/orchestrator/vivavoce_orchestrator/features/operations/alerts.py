@@ -15,7 +15,10 @@ log = structlog.get_logger()
 
 
 async def update_alerts(ctx: Context, snapshot: Snapshot) -> None:
-    """Whatever loses a race, or is cut short, is left for any replica's next look."""
+    """Start and end alerts to match the snapshot.
+
+    What loses a race is left for the next run of any replica.
+    """
     table, present = ctx.store[Alerts], alarms(snapshot)
     patience = timedelta(seconds=ctx.settings_of(AlertSettings).alert_after_seconds)
     alerts = {alert.id: alert for alert in await table.open_or_marked()}

@@ -28,7 +28,7 @@ _UNSTARTED = (State.BLOCKED, State.DELAYED, State.WAITING, State.DISPATCHED)
 
 
 async def stop(ctx: Context, caller: Caller, queue: str | None, now: datetime) -> Outcome:
-    """Running jobs finish, and submissions are still accepted."""
+    """Pause one queue or all. Running jobs finish, and submissions are still accepted."""
     selection = await _begin(ctx, caller, "queue.stop", queue, now)
     names = queue_names(ctx, await ctx.store[Overview].unfinished())
     await ctx.store.pauses.add(
@@ -39,7 +39,7 @@ async def stop(ctx: Context, caller: Caller, queue: str | None, now: datetime) -
 
 
 async def start(ctx: Context, caller: Caller, queue: str | None, now: datetime) -> Outcome:
-    """An admin lifts every stop, and an operator only the tenant's own."""
+    """Resume one queue or all. An admin lifts every stop, and an operator only the tenant's own."""
     selection = await _begin(ctx, caller, "queue.start", queue, now)
     pauses = [p for p in await ctx.store.pauses.all() if selection.queue in (None, p.queue)]
     if lifted := [pause for pause in pauses if caller.scope in (None, pause.tenant_id)]:

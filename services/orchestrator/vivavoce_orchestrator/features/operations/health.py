@@ -38,7 +38,9 @@ async def health(ctx: Context, scope: str | None, now: datetime) -> Health:
 async def detailed_health(
     ctx: Context, scope: str | None, now: datetime, *, writing: bool = False
 ) -> DetailedHealth:
-    """Health, with each dependency, each queue's workers and backlog, and each busy worker."""
+    """Report health, with each dependency, each queue's workers and backlog, and each busy
+    worker.
+    """
     seen = await take_snapshot(ctx, scope, now, writing=writing)
     return DetailedHealth(
         **dict(_health(seen)),

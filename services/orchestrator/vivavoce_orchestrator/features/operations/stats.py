@@ -30,7 +30,10 @@ HISTORY_POINTS = 60
 
 
 async def select(ctx: Context, scope: str | None, queue: str | None) -> Selection:
-    """`queue` may be a queue's name or its name in RabbitMQ, or empty for all."""
+    """Check a queue's name, and select its jobs within the scope.
+
+    `queue` may be a queue's name or its name in RabbitMQ, or empty for all.
+    """
     name = queue.removeprefix(QUEUE_PREFIX) if queue else None
     if name is not None and name not in ctx.catalog.queues:
         known = queue_names(ctx, (await ctx.store[Overview].counts()).of(Selection(scope)))
@@ -41,7 +44,7 @@ async def select(ctx: Context, scope: str | None, queue: str | None) -> Selectio
 
 
 def queue_names(ctx: Context, counts: Counts) -> list[str]:
-    """With any that were taken out of the settings and still have jobs."""
+    """List the queues, with any that were taken out of the settings and still have jobs."""
     return list(dict.fromkeys([*ctx.catalog.queues, *sorted(r.line.queue for r in counts.rows)]))
 
 
@@ -140,7 +143,7 @@ async def _page(
 
 
 async def _listed(ctx: Context, caller: Caller, jobs: Sequence[Job]) -> list[ListedJob]:
-    """Without the jobs that an erasure has yet to sweep away."""
+    """Show jobs for a list, without those of erased interviews."""
     found = await ctx.store.interviews.get_readable(
         {j.interview_id for j in jobs if j.interview_id}
     )

@@ -41,7 +41,7 @@ async def find_erasure(ctx: Context, tenant_id: str, erasure_id: str) -> Erasure
 async def erase_interview(
     ctx: Context, caller: Caller, interview_id: str, now: datetime
 ) -> Erasure:
-    """Asked again, it gives the same receipt."""
+    """Erase one interview. Asked again, it gives the same receipt."""
     interview = await ctx.store.interviews.of_tenant(caller.tenant.id, interview_id)
     if interview is None:
         raise NotFoundError("interview")
@@ -56,7 +56,10 @@ async def erase_interview(
 async def erase_candidate(
     ctx: Context, caller: Caller, candidate_id: str, now: datetime
 ) -> Erasure:
-    """A candidate of whom nothing is held gets a receipt too, which says so."""
+    """Erase all of a candidate's interviews.
+
+    A candidate of whom nothing is held gets a receipt too, which says so.
+    """
     check_no_hold(caller.tenant.policy)
     ids = await ctx.store[Erasures].interviews_of(
         caller.tenant.id, candidate_id, MAX_INTERVIEWS + 1
@@ -98,7 +101,10 @@ async def sweep(ctx: Context, erasure: Erasure, number: int) -> None:
 async def _draft(
     ctx: Context, tenant_id: str, cause: ErasureCause, ids: Sequence[str], now: datetime
 ) -> Erasure:
-    """It counts now, because any replica that meets a tombstone starts deleting."""
+    """Build an erasure with its counts.
+
+    They are taken now, because any replica that meets a tombstone starts deleting.
+    """
     counts = Counter[str]()
     for batch in list(_batches(ids)) or [ids]:
         counts.update(await ctx.store[Erasures].count(batch))
@@ -134,7 +140,7 @@ async def _bury(ctx: Context, erasure: Erasure, ids: Sequence[str]) -> list[Inte
 
 
 async def _remove(ctx: Context, tenant_id: str, tombstones: Sequence[Interview]) -> Counter[str]:
-    """Gives the counts of what the features had derived."""
+    """Delete all that derives from these interviews, and return the features' counts."""
     ids = [tombstone.id for tombstone in tombstones]
     await remove_derived(ctx, ids)
     await delete_media(ctx, tenant_id, [m for each in tombstones for m in each.media_ids])

@@ -41,7 +41,7 @@ class Janitor:
                 await retry_job(self._ctx, job, now)
 
     async def _start_retention(self, period: int, now: datetime) -> None:
-        """A tenant with nothing due gets no job, so the queue's lists show only real work."""
+        """Enqueue a cleanup for each tenant that has something due."""
         store = self._ctx.store
         for tenant in await store.tenants.all():
             due = cutoffs(tenant.policy, self._ctx.settings.history_days, now)

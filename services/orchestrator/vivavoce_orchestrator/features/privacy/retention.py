@@ -32,7 +32,7 @@ async def clean_up(ctx: Context, job: Job) -> dict[str, int]:
 
 
 async def _delete_batch(ctx: Context, job: Job, due: Cutoffs) -> dict[str, int]:
-    """Empty once nothing is left to look at."""
+    """Delete one batch of what is due, and return its counts, or nothing when all is done."""
     store, tenant_id, now = ctx.store, job.tenant_id, clock.now()
     if ids := await store[Retention].interviews(tenant_id, due.results):
         await erase_expired(ctx, job.id, tenant_id, sorted(ids), due.results, now)

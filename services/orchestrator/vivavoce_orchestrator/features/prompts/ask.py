@@ -56,7 +56,10 @@ async def _digest(ctx: Context, speech_step: str) -> Digest:
 
 
 async def _transcripts(ctx: Context, interview_id: str) -> str:
-    """They are read when the job runs, so that it holds no copy of them."""
+    """Read an interview's questions and transcripts for a prompt.
+
+    The job itself holds no copy of them.
+    """
     interview = await ctx.store.interviews.get(interview_id)
     videos = {interview.step_id(v, "speech"): v for v in interview.videos} if interview else {}
     speech = await _speech(ctx, list(videos))

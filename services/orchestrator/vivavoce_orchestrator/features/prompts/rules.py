@@ -45,7 +45,7 @@ def check(reply: str, words: Sequence[Word]) -> Digest:
 
 
 def _sentences(text: str) -> Iterator[str]:
-    """A full stop inside a quotation ends no sentence."""
+    """Split a reply into sentences. A full stop inside a quotation ends none."""
     quotations = [match.span() for match in _QUOTATION.finditer(text)]
     start = 0
     for end in _SENTENCE_END.finditer(text):

@@ -76,7 +76,10 @@ async def read_file(ctx: Context, report: Report) -> AsyncIterator[bytes]:
 
 
 async def delete_report(ctx: Context, tenant_id: str, report_id: str) -> int:
-    """Its writer may be between storing the file and recording its size, so the file goes twice."""
+    """Delete a report and its file.
+
+    Its writer may be between storing the file and recording its size, so the file is deleted twice.
+    """
     key = media_key(tenant_id, report_id)
     await ctx.store.objects.delete(key)
     deleted = await ctx.store[Reports].delete([report_id])

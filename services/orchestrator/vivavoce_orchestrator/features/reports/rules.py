@@ -77,7 +77,10 @@ def report_job(
     now: datetime,
     **fields: Any,
 ) -> Job:
-    """The period is fixed as of `at`, so that a retry gives the same report."""
+    """Build a report's job.
+
+    The period is fixed as of `at`, so that a retry gives the same report.
+    """
     before = options.created_before or at
     spec = ReportSpec(
         type=options.type,

@@ -87,5 +87,5 @@ def _json(path: Path, columns: Sequence[str]) -> Iterator[WriteRow]:
 def open_sheet(
     path: Path, kind: ReportFormat, columns: Sequence[str]
 ) -> AbstractContextManager[WriteRow]:
-    """Scratch files go beside `path`."""
+    """Open a file for writing rows. Scratch files go beside `path`."""
     return {"csv": _csv, "xlsx": _xlsx, "json": _json}[kind](path, columns)

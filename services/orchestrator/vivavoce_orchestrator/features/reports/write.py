@@ -59,7 +59,7 @@ async def handle(ctx: Context, job: Job) -> dict[str, str | int]:
 
 
 async def _write(ctx: Context, report: Report, spec: ReportSpec) -> tuple[int, int]:
-    """Gives the counts of rows and of bytes."""
+    """Write the report into the media store, and return its counts of rows and bytes."""
     rows = 0
     with tempfile.TemporaryDirectory(prefix="vivavoce-report-") as folder:
         path = Path(folder, report.filename)

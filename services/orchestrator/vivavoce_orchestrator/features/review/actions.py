@@ -22,7 +22,10 @@ class Review(NamedTuple):
 
 
 def review_path(ctx: Context, interview_id: str, issuer: str, expires_at: datetime) -> str:
-    """Put `VIVAVOCE_PUBLIC_URL` before it for a link that leaves the dashboard."""
+    """Sign the path of a review page.
+
+    Put `VIVAVOCE_PUBLIC_URL` before it for a link that leaves the dashboard.
+    """
     return f"/review/{ctx.signer.sign_until(_PURPOSE, f'{interview_id}.{issuer}', expires_at)}"
 
 

@@ -38,7 +38,10 @@ _POLICY = (
 
 
 def dead_link_page(refused_with: int, language: str) -> HTMLResponse:
-    """A wrong token is a 404 like any other: a person has no key to send."""
+    """Render the page for a link that does not work.
+
+    A wrong token gets 404, since a person has no key to send.
+    """
     texts = _TEXTS[language]
     status = HTTPStatus(refused_with) if refused_with in texts else HTTPStatus.NOT_FOUND
     title, advice = texts[status]

@@ -69,7 +69,11 @@ def create(
 
 
 def next_tick(cron: str, zone: ZoneInfo, after: datetime) -> datetime | None:
-    """A time of day that a clock change skips ticks just after it; one that it repeats, once."""
+    """Find a schedule's next tick.
+
+    A time of day that a clock change skips ticks just after the change, and one that it repeats
+    ticks once.
+    """
     if len(cron.split()) != _FIELDS:  # cronsim would take a sixth, for seconds.
         raise ValueError("Wrong number of fields")
     # Starting inside a repeated hour, cronsim could not tell that its first pass had ticked.
@@ -79,7 +83,10 @@ def next_tick(cron: str, zone: ZoneInfo, after: datetime) -> datetime | None:
 
 
 def tick(schedule: Schedule, now: datetime) -> tuple[Job, Schedule]:
-    """The due tick's job, and the schedule after it. All the ticks of a downtime are this one."""
+    """Return the due tick's job, and the schedule after it.
+
+    All the ticks missed in a downtime fire as one.
+    """
     job_id = derived_id("job", schedule.id, str(schedule.next_run_at))
     if options := schedule.options():
         job = report_job(job_id, schedule.tenant_id, schedule.scope, options, now, now)

@@ -21,7 +21,7 @@ log = structlog.get_logger()
 
 
 async def search(ctx: Context, tenant_id: str, query: str, limit: int) -> list[SearchHit]:
-    """The newest interviews first."""
+    """Find the moments that match a query, the newest interviews first."""
     wanted = query_terms(query)
     proposed = await _propose(ctx, tenant_id, wanted, limit) if wanted else []
     interviews = await ctx.store.interviews.get_readable(proposed)

@@ -39,7 +39,7 @@ async def handle(ctx: Context, job: Job) -> dict[str, int]:
 
 
 async def _rebuild(ctx: Context, job: Job) -> dict[str, int]:
-    """The old index answers searches until the new one is whole."""
+    """Fill a new index and switch to it. The old one answers searches until then."""
     indexed, refused = 0, dict[str, str]()
     with search_server(ctx) as server:
         index = await server.begin_rebuild(f"{job.id}-{job.dispatch}")
@@ -52,6 +52,8 @@ async def _rebuild(ctx: Context, job: Job) -> dict[str, int]:
 
 
 async def _try_each_alone(ctx: Context, refused: dict[str, str]) -> None:
-    """So that each becomes a dead letter of its own, and the rest of its batch completes."""
+    """Enqueue each refused interview by itself, so that it becomes its own dead letter and the rest
+    of its batch completes.
+    """
     interviews = await ctx.store.interviews.get_many(refused)
     await enqueue(ctx, [index_job([interview], clock.now()) for interview in interviews.values()])

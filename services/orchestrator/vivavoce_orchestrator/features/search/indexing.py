@@ -30,7 +30,10 @@ BATCH = 100
 
 
 def index_job(interviews: Sequence[Interview], now: datetime) -> Job:
-    """For one tenant's interviews. It names them only, and reads them as they are when it runs."""
+    """Build the job that indexes some of one tenant's interviews.
+
+    It reads them as they are when it runs.
+    """
     versions = sorted(f"{interview.id}/{interview.version}" for interview in interviews)
     payload = {"interviewIds": [interview.id for interview in interviews]}
     job_id = derived_id("job", INDEX, now.isoformat(), *versions)
@@ -114,7 +117,7 @@ async def entries_for(ctx: Context, interview_ids: Collection[str]) -> list[Entr
 
 @contextmanager
 def search_server(ctx: Context) -> Iterator[SearchServer]:
-    """Its failures inside the block become the job's."""
+    """Give the search server for a block, and turn its failures into the job's."""
     if (server := server_of(ctx)) is None:
         raise JobError("not_configured", "VIVAVOCE_SEARCH_URL is not set on this replica.")
     try:

@@ -67,7 +67,10 @@ class SearchServer:
             body["search_after"] = hits[-1]["sort"]
 
     async def write(self, entries: Sequence[Entry]) -> dict[str, str]:
-        """Gives the reason for each entry that was refused. An outdated one is just ignored."""
+        """Index the entries, and return the reason for each that was refused.
+
+        An outdated one is ignored.
+        """
         with suppress(NoIndexError):  # The new index goes first, in case the two are swapped now.
             await self._call("GET", f"/_alias/{self._next}")
             await self._bulk(self._next, entries)

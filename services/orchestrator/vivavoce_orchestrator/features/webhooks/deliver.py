@@ -128,7 +128,10 @@ async def _post(
 
 
 async def _read_start(response: httpx.Response) -> bytes:
-    """A short body is read to its end, which lets the connection be used again."""
+    """Read the start of a reply's body.
+
+    A short one is read to its end, so that the connection can be reused.
+    """
     start = b""
     with suppress(TimeoutError, httpx.HTTPError):
         async with asyncio.timeout(REPLY_BODY_SECONDS):
@@ -140,7 +143,10 @@ async def _read_start(response: httpx.Response) -> bytes:
 
 
 def _refusal(response: httpx.Response, quote: str) -> JobError:
-    """Any status but 410 is tried again: a 401 or a 404 is often a deployment half done."""
+    """Build the error for a reply that is not 2xx.
+
+    Any status but 410 is tried again: a 401 or a 404 is often a deployment half done.
+    """
     status = response.status_code
     message = f"It answered {status} {httpx.codes.get_reason_phrase(status)}".rstrip()
     if response.is_redirect:

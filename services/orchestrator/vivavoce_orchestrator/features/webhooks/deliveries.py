@@ -55,7 +55,7 @@ async def list_deliveries(
     interview_id: str | None = None,
     status: JobStatus | None = None,
 ) -> Page[DeliveryResource]:
-    """Newest first."""
+    """List deliveries, newest first."""
     found = await ctx.store[Deliveries].page(
         tenant_id, cursor, limit, endpoint_id=endpoint_id, interview_id=interview_id, status=status
     )

@@ -60,7 +60,10 @@ async def change(
 
 
 async def delete(ctx: Context, caller: Caller, endpoint_id: str, now: datetime) -> None:
-    """Its keyring stays, so that a repeated `Idempotency-Key` cannot revive a revoked secret."""
+    """Delete an endpoint.
+
+    Its keyring stays, so that a repeated `Idempotency-Key` cannot revive a revoked secret.
+    """
     await find_endpoint(ctx, caller.tenant.id, endpoint_id)
     await audit(ctx, caller, "webhook.deleted", endpoint_id, now)
     await ctx.store[Endpoints].delete([endpoint_id])

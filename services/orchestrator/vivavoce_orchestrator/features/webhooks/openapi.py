@@ -46,7 +46,7 @@ def _body(kind: EventType, data: Model) -> type[EventResource]:
 
 
 def _receiver(body: Any) -> Any:
-    """FastAPI describes a webhook from the signature of a function that would receive it."""
+    """Build the function from whose signature FastAPI describes a webhook."""
 
     def receive(
         event: body,

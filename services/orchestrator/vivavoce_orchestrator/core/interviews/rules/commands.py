@@ -89,7 +89,7 @@ def close(interview: Interview) -> Interview:
 
 
 def cancel(interview: Interview, now: datetime) -> Interview:
-    """Videos that have ended keep their results, and so does an interview that has."""
+    """Cancel an unfinished interview. Videos that have ended keep their results."""
     if interview.status != "processing":
         return interview
     videos = tuple(

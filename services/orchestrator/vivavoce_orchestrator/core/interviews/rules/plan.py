@@ -33,7 +33,10 @@ class PlannedChanges:
 
 
 def plan(interview: Interview, steps: Collection[Job], now: datetime) -> PlannedChanges:
-    """`steps` must have been read before `interview`, so that none is newer than it."""
+    """Work out the writes that bring an interview and its steps up to date.
+
+    `steps` must have been read before `interview`, so that none is newer than it.
+    """
     before, existing = interview, {job.id: job for job in steps}
     wanted: dict[str, Job] = {}
     for video in interview.videos:

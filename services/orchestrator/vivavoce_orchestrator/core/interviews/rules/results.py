@@ -8,7 +8,7 @@ from vivavoce_orchestrator.infra.refusals import InvalidError
 
 
 def read_result(analysis: str, body: bytes) -> tuple[str, Measures | None]:
-    """The JSON text to store, and the numbers that the summary needs from it."""
+    """Validate a posted result. Return its JSON text, and the measures that the summary needs."""
     try:
         result = from_json(body, allow_inf_nan=False)
     except ValueError as error:

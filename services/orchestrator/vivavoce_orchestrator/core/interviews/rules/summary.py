@@ -100,7 +100,7 @@ def _all_flags(parts: Iterable[Measures]) -> list[Flag]:
 
 
 def _possible(value: float | None, allowed: Range) -> float | None:
-    """Format 1 stored measures unchecked. One that is out of range counts as not measured."""
+    """Drop a measure that is out of range, since format 1 stored them unchecked."""
     return value if value is not None and value in allowed else None
 
 

@@ -35,7 +35,10 @@ class Events(Records[Event]):
         return await self._find(where, sort=[("number", 1)], limit=limit)
 
     async def last_number(self, tenant_id: str) -> int:
-        """Whoever deletes old events must leave this one, or its number would be given again."""
+        """Return the number of the tenant's last event.
+
+        That event is never deleted, or its number would be given again.
+        """
         last = await self._collection.find_one(
             {"tenant_id": tenant_id}, ["number"], sort=[("number", DESCENDING)]
         )

@@ -57,7 +57,10 @@ class Interviews(MarkedRecords[Interview]):
     def _guarded(
         self, change: Change[Interview], signature: str
     ) -> UpdateOne | ReplaceOne[Document]:
-        """A tombstone replaces the whole document, so a newer release's fields are erased too."""
+        """Build the guarded write.
+
+        A tombstone replaces the whole document, so that a newer release's fields are erased too.
+        """
         record = change.record
         if not record.erasure_id:
             return super()._guarded(change, signature)

@@ -32,7 +32,9 @@ class Outlet(Protocol):
     def serves(self, queue: str) -> bool: ...
 
     async def capacity(self, queue: str, holds: Sequence[Hold]) -> Capacity | None:
-        """None while the outlet cannot be reached."""
+        """Return how many more jobs the queue can take, or None while the outlet cannot be
+        reached.
+        """
 
     def prepare(self, job: Job, now: datetime) -> Job:
         """The transition to record before the job is sent."""
@@ -127,7 +129,7 @@ class Dispatcher:
     async def _recall_paused(
         self, queue: str, holds: Sequence[Hold], pauses: Collection[Pause]
     ) -> None:
-        """A pause also stops what the broker was already given."""
+        """Take back the dispatched jobs of a paused queue that no worker has started."""
         paused = [
             hold.job_id
             for hold in holds

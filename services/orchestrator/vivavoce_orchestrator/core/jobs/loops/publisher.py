@@ -81,7 +81,7 @@ class Publisher:
             await self._ctx.broker.purge(queue)
 
     async def _publish(self, job: Job, message: StepMessage) -> Job | None:
-        """Gives what becomes of a job that could not be published."""
+        """Publish a step. If that fails, return the job as it should be stored."""
         body = exact_json.encode(message).encode()
         if len(body) > MAX_MESSAGE_BYTES:
             return lifecycle.give_up(job, _TOO_LARGE, clock.now())

@@ -64,7 +64,7 @@ class Runner:
         attempts.report(self._ctx, jobs)
 
     async def withdraw(self, queue: str) -> None:
-        """A handler's job starts as it is dispatched, so none is ever left to withdraw."""
+        """Do nothing: a handler's job starts as it is dispatched, so none is left to withdraw."""
 
     async def stop(self, grace_seconds: float) -> None:
         """Let the running jobs finish, and hand back those that take longer."""
@@ -98,7 +98,7 @@ class Runner:
             return True
 
     async def _handle(self, job: Job) -> str | JobError | None:
-        """The result as JSON text, or the failure."""
+        """Run the job's handler, and return its result as JSON text, or its failure."""
         queue = self._ctx.catalog.queue(job.queue)
         deadline = asyncio.timeout(queue.timeout_seconds)
         try:

@@ -45,7 +45,10 @@ MAX_WORKER_NAME = 200
 
 
 def _documented(body: dict[str, Any] | None = None, *, file: bool = False) -> dict[str, Any]:
-    """These routes run for every step, so they read their request by hand, which costs less."""
+    """Describe a callback for OpenAPI.
+
+    The callbacks read their request by hand, which costs less on every step.
+    """
     text = {"required": True, "schema": {"type": "string"}}
     parameters = [
         {"name": "analyzer", "in": "path", **text},

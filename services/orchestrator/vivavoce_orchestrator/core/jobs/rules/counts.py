@@ -41,7 +41,7 @@ class Count(NamedTuple):
 
 
 def merged(counts: Iterable[Count]) -> list[Count]:
-    """One count for each line and state."""
+    """Sum the counts by line and state."""
     alike: defaultdict[tuple[Line, State], list[Count]] = defaultdict(list)
     for count in counts:
         alike[count.line, count.state].append(count)
@@ -89,7 +89,7 @@ def uncounted(counted: Iterable[Stretch]) -> list[Stretch]:
 
 
 def former_ends(job: Job) -> list[datetime]:
-    """When the job had finished before, if writing it as it is now may have revived it."""
+    """Return the earlier finishing times of a job that may just have been retried."""
     if job.run == 1 or job.state in (*HELD, State.COMPLETED):
         return []
     return [ended.at for ended, entry in pairwise(job.log) if entry.event == "retried"]

@@ -93,7 +93,9 @@ class Forecast:
         return max(turn_at, ready_at, job.run_at) + each
 
     def _ahead(self, job: Job) -> float:
-        """Those before it in its own line, and as many from each line that it takes turns with."""
+        """Estimate how many jobs run first: those before it in its line, and as many from each
+        other line.
+        """
         lines = [backlog for backlog in self.backlogs if backlog.line.queue == job.queue]
         own = next((backlog for backlog in lines if str(backlog.line) == job.line), None)
         if own is None or job.rank <= own.first_rank:

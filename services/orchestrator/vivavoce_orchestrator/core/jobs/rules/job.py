@@ -151,7 +151,10 @@ class Job(Record):
 
     @property
     def ids(self) -> dict[str, str | None]:
-        """For a log line. A video's id is left out: a caller chose it, so it may hold a name."""
+        """The job's ids for a log line.
+
+        A video's id is left out: a caller chose it, so it may hold a name.
+        """
         return {
             "jobId": self.id,
             "queue": self.queue,

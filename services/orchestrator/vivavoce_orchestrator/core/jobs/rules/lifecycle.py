@@ -60,7 +60,10 @@ def may_complete(job: Job, ticket: Ticket) -> bool:
 
 
 def start(job: Job, ticket: Ticket, worker: str | None, now: datetime) -> Job:
-    """A worker asks for the video. One that gives its name has promised heartbeats."""
+    """Start an attempt, as a worker asks for the video.
+
+    A worker that gives its name must send heartbeats.
+    """
     if job.state is State.ACTIVE and ticket == job.ticket and not holds(job, ticket, worker):
         return job.but(suspect=True)
     if job.state is not State.DISPATCHED or ticket != job.ticket:
@@ -93,7 +96,10 @@ def heartbeat(
 
 
 def complete(job: Job, ticket: Ticket, now: datetime, measures: Measures | None = None) -> Job:
-    """The first result of the current run wins, whichever dispatch it comes from."""
+    """Complete the job.
+
+    The first result of the current run wins, whichever dispatch it comes from.
+    """
     if not may_complete(job, ticket):
         return job
     done = job.but(
@@ -132,7 +138,7 @@ def fail(
 
 
 def release(job: Job, ticket: Ticket, worker: str | None, now: datetime) -> Job:
-    """The worker hands the job back, at no cost."""
+    """Put back in line a job that its worker hands back. It costs no attempt."""
     if not holds(job, ticket, worker):
         return job
     if job.state is State.DISPATCHED:
@@ -191,7 +197,7 @@ def backoff(job: Job, queue: Queue, failures: int) -> timedelta:
 
 
 def interrupted(dependency: str) -> Error:
-    """An outage on our side, such as of the media store."""
+    """Build the error for an outage on our side, such as of the media store."""
     return Error(code=INTERRUPTED, message=f"{dependency} was unavailable.", retryable=True)
 
 
@@ -206,7 +212,10 @@ def _finish(job: Job, state: State, event: Happening, error: Error | None, now: 
 
 
 def _let_go(job: Job, state: State, **changes: Any) -> Job:
-    """Every way out of a held state passes here, so a slot cannot leak."""
+    """Move a job out of a held state and free its slots.
+
+    Every such move passes here, so no slot can leak.
+    """
     return job.but(state=state, slot=None, queue_slot=None, heard_at=None, suspect=False, **changes)
 
 

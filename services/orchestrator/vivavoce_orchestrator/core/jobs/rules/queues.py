@@ -74,7 +74,10 @@ class Catalog:
             raise ValueError(f"needs runs in a circle: {' needs '.join(error.args[1])}") from None
 
     def queue(self, name: str) -> Queue:
-        """A queue that was since taken out of the settings is an analyzer's, with the defaults."""
+        """Look up a queue.
+
+        One that is no longer in the settings counts as an analyzer's, with the defaults.
+        """
         return self.queues.get(name) or Queue(on_broker=True)
 
     def require(self, queue: str) -> None:

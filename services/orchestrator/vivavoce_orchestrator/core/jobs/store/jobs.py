@@ -40,7 +40,7 @@ class Jobs(TalliedJobs):
         return [Line.parse(key) for key in keys]
 
     async def heads(self, counts: Mapping[str, int]) -> list[Job]:
-        """That many jobs from the front of each line, in one round trip."""
+        """Read the given number of jobs from the front of each line, in one round trip."""
         fronts: list[list[Document]] = [
             [
                 {"$match": {"state": State.WAITING, "line": line}},
@@ -67,7 +67,10 @@ class Jobs(TalliedJobs):
         ]
 
     async def in_state(self, state: Literal[State.DISPATCHED, State.ACTIVE]) -> list[Job]:
-        """There are never many more of these than there are workers."""
+        """Read all dispatched or all active jobs.
+
+        There are never many more of these than there are workers.
+        """
         return await self._find({"state": state})
 
     async def delayed(self, until: datetime, limit: int) -> list[Job]:

@@ -38,7 +38,7 @@ class Tallies(Table):
         self._last_sum: tuple[dict[Block, list[Count]], list[Count]] = ({}, [])
 
     async def all(self) -> list[Tally]:
-        """In order. Each starts where the one before it ends."""
+        """Read all tallies in order. Each starts where the one before it ends."""
         found = self._collection.find({}, {"counts": False}, sort=[("_id", 1)], batch_size=10_000)
         return [
             Tally(Stretch(tally["_id"], tally["end"]), tally["version"], tally["counted_at"])
@@ -46,14 +46,17 @@ class Tallies(Table):
         ]
 
     async def add(self, stretch: Stretch) -> None:
-        """It exists before it is counted, so that no change can fall between the two."""
+        """Create an uncounted tally.
+
+        It exists before it is counted, so that no change can fall between the two.
+        """
         outdated = {"end": stretch.end, "version": 1, "counted_at": None}
         await self._collection.update_one(
             {"_id": stretch.start}, {"$setOnInsert": outdated}, upsert=True
         )
 
     async def fill(self, tally: Tally, counts: Sequence[Document], now: datetime) -> None:
-        """Has no effect if the tally was outdated while its jobs were being counted."""
+        """Store a tally's counts, unless it was outdated while its jobs were being counted."""
         await self._collection.update_one(
             {"_id": tally.stretch.start, "version": tally.version},
             {"$set": {"counts": counts, "counted_at": now}, "$inc": {"version": 1}},
@@ -68,7 +71,10 @@ class Tallies(Table):
             )
 
     async def sum(self, tallies: Sequence[Tally]) -> list[Count]:
-        """Of those that are not outdated. Only the blocks that have changed are read again."""
+        """Sum the tallies that are not outdated.
+
+        Only the blocks that have changed are read again.
+        """
         blocks = [
             tuple(tally for tally in tallies[place : place + BLOCK_TALLIES] if tally.counted_at)
             for place in range(0, len(tallies), BLOCK_TALLIES)

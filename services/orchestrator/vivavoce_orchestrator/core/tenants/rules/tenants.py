@@ -141,7 +141,10 @@ def _plan(request: PlanRequest) -> Plan:
 
 
 def key_digest(secret: str) -> str:
-    """A key is long and random, so a fast hash protects it as well as a slow one."""
+    """Hash a key for storage.
+
+    A key is long and random, so a fast hash protects it as well as a slow one.
+    """
     return hashlib.sha256(secret.encode()).hexdigest()
 
 

@@ -32,7 +32,10 @@ class Alert(Record):
 
 
 def alarms(snapshot: Snapshot) -> dict[str, Alert]:
-    """What calls for an alert now, by id. A tenant hears of its dead letters; `default`, of all."""
+    """Return the alerts that are called for now, by id.
+
+    A tenant is told of its own dead letters, and `default` of everything.
+    """
     findings = [finding for finding in diagnose(snapshot) if finding.alarming]
     addressed = [(DEFAULT_TENANT, each) for each in (*findings, *dead_letters(snapshot.failures))]
     for tenant in {row.line.tenant_id for row in snapshot.failures.rows} - {DEFAULT_TENANT}:
@@ -42,7 +45,10 @@ def alarms(snapshot: Snapshot) -> dict[str, Alert]:
 
 
 def persist(alert: Alert, finding: Finding, patience: timedelta, now: datetime) -> Alert:
-    """The problem was seen at `now`. A look that another replica has overtaken changes nothing."""
+    """Record that the problem was seen at `now`, and start its alert if it has lasted.
+
+    An older sighting changes nothing.
+    """
     if now < alert.seen_at:
         return alert
     since = alert.since if alert.open else now
@@ -53,7 +59,10 @@ def persist(alert: Alert, finding: Finding, patience: timedelta, now: datetime) 
 
 
 def subside(alert: Alert, patience: timedelta, now: datetime) -> Alert:
-    """The problem was not seen at `now`. One that comes and goes stays one alert."""
+    """Record that the problem was not seen at `now`, and end its alert if it has stayed away.
+
+    One that comes and goes stays one alert.
+    """
     if not alert.open or now <= alert.seen_at:
         return alert
     if not alert.started:

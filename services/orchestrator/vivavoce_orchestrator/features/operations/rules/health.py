@@ -85,7 +85,7 @@ def status_of(findings: Sequence[Finding]) -> HealthStatus:
 
 
 def diagnose(snapshot: Snapshot) -> list[Finding]:
-    """The gravest first."""
+    """List what is wrong, the gravest first."""
     checks = (_dependencies, _standstills, _stuck, _errors, _slowness, _backlog, _pauses)
     return [finding for check in checks for finding in check(snapshot)]
 
@@ -117,7 +117,7 @@ def _dependencies(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def _standstills(snapshot: Snapshot) -> Iterator[Finding]:
-    """One finding for one cause: a queue is called stalled only where no other explains it."""
+    """Find the queues with no worker, and those that have stalled for no other known reason."""
     for queue in snapshot.queues:
         waiting = f"{some_jobs(queue.ready)} waiting"
         broker_down = queue.settings.on_broker and queue.workers is None
@@ -197,7 +197,7 @@ def _slowness(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def _backlog(snapshot: Snapshot) -> Iterator[Finding]:
-    """Every burst is deep, so depth alone raises no alert."""
+    """Report too many pending jobs. Every burst is deep, so only a long wait raises an alert."""
     pending = {q.name: q.counts.with_status("waiting", "delayed") for q in snapshot.queues}
     if (total := sum(pending.values())) > snapshot.thresholds.pending:
         deepest = max(pending, key=pending.__getitem__)

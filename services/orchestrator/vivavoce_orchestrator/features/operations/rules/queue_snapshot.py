@@ -38,7 +38,10 @@ class QueueSnapshot:
 
 
 def is_stuck(job: Job, queue: Queue, lease: timedelta, now: datetime) -> bool:
-    """Stuck means silent. A worker that sends no heartbeats has until the timeout."""
+    """Whether the job's worker has gone silent.
+
+    One that sends no heartbeats has until the timeout.
+    """
     if job.heard_at and now - job.heard_at >= lease * STUCK_SHARE_OF_LEASE:
         return True
     return running_seconds(job, now) >= queue.timeout_seconds
@@ -68,5 +71,5 @@ def demand(
 
 
 def _within(limit: int | None, wanted: int, held: int) -> int:
-    """A limit that was just lowered stops nothing that already runs."""
+    """Cap the wanted jobs at the limit, but not below those that already run."""
     return wanted if limit is None else max(held, min(wanted, limit))

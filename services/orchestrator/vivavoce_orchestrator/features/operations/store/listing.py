@@ -27,14 +27,14 @@ class Listing(TalliedJobs):
     async def unfinished(
         self, selection: Selection, states: Collection[State], skip: int, limit: int
     ) -> list[Job]:
-        """Newest first."""
+        """List unfinished jobs, newest first."""
         where = {"state": {"$in": list(states)}, **in_lines(selection)}
         return await self._list(where, sort=NEWEST_FIRST, skip=skip, limit=limit)
 
     async def finished(
         self, selection: Selection, states: Collection[State], skip: int, limit: int
     ) -> list[Job]:
-        """The last to finish first."""
+        """List finished jobs, the last to finish first."""
         where = finished_in(Stretch(BEGINNING, END), states) | in_lines(selection)
         return await self._list(where, sort=[("finished_at", -1)], skip=skip, limit=limit)
 
@@ -47,7 +47,7 @@ class Listing(TalliedJobs):
         skip: int,
         limit: int,
     ) -> tuple[list[Job], int]:
-        """A page and the total, by a job's or interview's id, or one that the tenant gave."""
+        """Find jobs by a job, interview, candidate or external id. Return a page and the total."""
         given = [{"tenant_id": own_tenant_id, key: name} for key in ("candidate_id", "external_id")]
         interviews = self._interviews.find(
             {"$or": [{"_id": name}, *given], "erasure_id": None},
@@ -80,12 +80,15 @@ class Listing(TalliedJobs):
     def created_by(
         self, selection: Selection, states: Collection[State], time: datetime
     ) -> AsyncIterator[list[Job]]:
-        """Jobs in these unfinished states."""
+        """Stream the jobs in these unfinished states that were created by `time`."""
         where = {"state": {"$in": list(states)}, "created_at": {"$lte": time}}
         return self._batches(where | in_lines(selection))
 
     async def hide(self, selection: Selection, states: Collection[State], until: datetime) -> int:
-        """The version stays: only a retry writes a finished job, and that shows it again."""
+        """Hide finished jobs from the lists, and count them.
+
+        Their version stays, since only a retry writes a finished job, and that shows it again.
+        """
         where = finished_in(_through(until), states) | in_lines(selection)
         found = self._collection.find(where, ["finished_at"], batch_size=BATCH_JOBS)
         hidden = 0

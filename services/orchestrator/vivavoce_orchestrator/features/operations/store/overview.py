@@ -65,7 +65,7 @@ class Overview(Table):
         self._deep: Sequence[Count] = ()
 
     async def counts(self) -> Counts:
-        """Of every job that is not hidden. One that finishes meanwhile is counted once."""
+        """Count every job that is not hidden. One that finishes meanwhile is counted once."""
         tallies = await self._tallies.all()
         rest = uncounted(tally.stretch for tally in tallies if tally.counted_at)
         saved, live = await asyncio.gather(self._tallies.sum(tallies), self._live(rest))
@@ -78,7 +78,10 @@ class Overview(Table):
         return await self._counts(_count(Stretch(time, END), hidden=hidden))
 
     async def failures_since(self, time: datetime) -> Counts:
-        """Without quiet jobs, so that an alert which cannot be delivered raises no other."""
+        """Count recent dead letters.
+
+        Quiet jobs are left out, so that an alert which cannot be delivered raises no other.
+        """
         where = finished_in(Stretch(time, END), [State.FAILED]) | {"quiet": False}
         return await self._counts([{"$match": where}, {"$group": _WITH_TIMES}])
 
@@ -93,7 +96,7 @@ class Overview(Table):
         return found[0]["since"] if found else None
 
     async def causes(self, selection: Selection) -> list[Cause]:
-        """The commonest first."""
+        """Group the dead letters by queue and error code, the commonest first."""
         latest = {
             "message": {"$bottom": {"sortBy": {"finished_at": 1}, "output": "$error.message"}},
             "last_failed_at": {"$max": "$finished_at"},
@@ -107,7 +110,7 @@ class Overview(Table):
         return [Cause.picked_from(row | row["_id"]) for row in found]
 
     async def points(self, selection: Selection, start: datetime, step: timedelta) -> list[Point]:
-        """One for each step in which a job ended. Clearing jobs does not rewrite history."""
+        """Count the jobs that ended in each period, with their waits. Cleared jobs count too."""
         where = finished_in(Stretch(start, END), [State.COMPLETED, State.FAILED])
         elapsed = {"$subtract": ["$finished_at", start]}
         wait = {"$divide": [{"$subtract": ["$started_at", "$run_at"]}, 1000]}
@@ -138,7 +141,7 @@ class Overview(Table):
         return end is None and len(outdated) <= RECOUNTS_AT_ONCE
 
     async def _live(self, stretches: Sequence[Stretch]) -> Counts:
-        """The unfinished jobs, and those that finished in these stretches, at one instant."""
+        """Count the unfinished jobs, and those that finished in these stretches, at one instant."""
         first, *others = *_count_unfinished(self._deep), *map(_count, stretches)
         unions = [{"$unionWith": {"coll": self.name, "pipeline": other}} for other in others]
         rows = await aggregate(self._snapshot, [*first, *unions])
@@ -148,7 +151,7 @@ class Overview(Table):
         return counts
 
     async def _next_end(self, start: datetime, latest: datetime) -> datetime | None:
-        """Just after the job that fills a tally, if that many finished between the two times."""
+        """Find where the next tally ends, if enough jobs finished between the two times."""
         last = await self._collection.find_one(
             finished_in(Stretch(start, latest)),
             {"_id": False, "finished_at": True},
@@ -170,7 +173,7 @@ def finished_in(stretch: Stretch, states: Collection[State] = FINISHED) -> Docum
 
 
 def in_lines(selection: Selection) -> Document:
-    """By `line`, which the indexes hold, and not by the two fields that it is made of."""
+    """Build the filter for a selection. It matches on `line`, which the indexes hold."""
     if selection == Selection():
         return {}
     queue, tenant = (re.escape(n) if n else "[^/]+" for n in (selection.queue, selection.tenant_id))
@@ -182,7 +185,9 @@ def _count(stretch: Stretch, *, hidden: bool = False) -> list[Document]:
 
 
 def _count_unfinished(deep: Sequence[Count]) -> Iterator[list[Document]]:
-    """The lines that were deep at the last count are counted one by one, and the rest together."""
+    """Build the pipelines that count unfinished jobs: one for each line that was deep at the last
+    count, and a few for the rest.
+    """
     apart: defaultdict[State, list[str]] = defaultdict(list)
     for count in deep:
         apart[count.state].append(str(count.line))

@@ -46,9 +46,10 @@ class Erasure(Record):
 
 
 def tombstone(interview: Interview, erasure: Erasure) -> Interview:
-    """Built afresh, so that a field added to `Interview` later cannot survive by oversight.
+    """Build the empty interview that replaces an erased one.
 
-    It keeps its media ids: the sweeps need them, and no other interview may claim them.
+    It is built afresh, so that a field added later cannot survive. It keeps its media ids: the
+    sweeps need them, and no other interview may claim them.
     """
     return Interview(
         id=interview.id,

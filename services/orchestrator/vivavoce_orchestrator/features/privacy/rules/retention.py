@@ -25,7 +25,7 @@ class Cutoffs:
 
 
 def cutoffs(policy: Policy, history_days: float, now: datetime) -> Cutoffs | None:
-    """None under legal hold, when nothing is due."""
+    """Work out the retention cutoffs of a policy. Return None under legal hold."""
     if policy.legal_hold:
         return None
     return Cutoffs(
@@ -46,7 +46,7 @@ def has_ended_by(interview: Interview, time: datetime) -> bool:
 
 
 def discard_media(interview: Interview) -> Interview:
-    """The results stay. `advance` deletes what is discarded."""
+    """List an interview's recordings for `advance` to delete. The results stay."""
     return interview.but(
         videos=tuple(video.but(media_deleted=True) for video in interview.videos),
         discarded=(*interview.discarded, *interview.held_media()),

@@ -39,7 +39,9 @@ class Erasures(Records[Erasure]):
         return await self._page({"tenant_id": tenant_id}, cursor, limit)
 
     async def due(self, now: datetime, limit: int) -> list[Erasure]:
-        """The latest first, so that some which keep failing cannot hide a new one."""
+        """Read the erasures whose next sweep is due, the latest first, so that some which keep
+        failing cannot hide a new one.
+        """
         where = {"due_at": {**ANY_TIME, "$lte": now}}
         return await self._find(where, sort=[("due_at", -1)], limit=limit)
 
@@ -49,7 +51,7 @@ class Erasures(Records[Erasure]):
         return sorted(interview["_id"] for interview in await found.to_list(None))
 
     async def count(self, interview_ids: Sequence[str]) -> dict[str, int]:
-        """What is held of these interviews."""
+        """Count what is held of these interviews."""
         ids = {"$in": list(interview_ids)}
         found = self._interviews.find({"_id": ids}, ["videos.id", "media_ids"])
         interviews = await found.to_list(None)

@@ -23,7 +23,10 @@ _NOT_A_STEP = {"step": {"$type": "null"}}
 
 
 def _by_ending(name: str, condition: Document) -> IndexModel:
-    """Nothing that is unfinished is in it, so it costs the engine one entry, once."""
+    """Define an index of finished records by tenant and end.
+
+    It costs the engine one entry for each, once.
+    """
     finished = {"finished_at": ANY_TIME, **condition}
     return IndexModel(["tenant_id", "finished_at"], name=name, partialFilterExpression=finished)
 
@@ -54,7 +57,10 @@ class Retention(Table):
         await self._media.create_index(["tenant_id", "claimed", "created_at"])
 
     async def anything_due(self, tenant_id: str, cutoffs: Cutoffs) -> bool:
-        """Old cleanup jobs are no reason for a new one, or a quiet tenant would never rest."""
+        """Whether the tenant has anything to delete.
+
+        Old cleanup jobs do not count, or each cleanup would cause the next.
+        """
         others = _ended(tenant_id, cutoffs.history) | _NOT_A_STEP | {"queue": {"$ne": CLEANUP}}
         return bool(
             await self.interviews(tenant_id, cutoffs.results, 1)
@@ -73,12 +79,18 @@ class Retention(Table):
         return await _ids(self._collection, _ended(tenant_id, by) | _WITH_MEDIA, limit)
 
     async def jobs(self, tenant_id: str, by: datetime) -> list[str]:
-        """Steps are not among them: they hold the results, and live as long as their interview."""
+        """Find old finished jobs other than steps.
+
+        Steps hold the results, and live as long as their interview.
+        """
         where = _ended(tenant_id, by) | _NOT_A_STEP | {"marked": False}
         return await _ids(self._jobs, where, BATCH)
 
     async def events(self, tenant_id: str, by: datetime, limit: int = BATCH) -> list[str]:
-        """From the feed's start, to leave no gap; never its last, which numbers the next."""
+        """Find old events from the start of the feed.
+
+        The last event is kept, because it numbers the next.
+        """
         found = self._events.find(
             {"tenant_id": tenant_id}, ["timestamp"], sort=[("number", 1)], limit=limit + 1
         )
@@ -96,7 +108,7 @@ class Retention(Table):
         return await _ids(self._collection, where, len(media_ids))
 
     async def note_claimed(self, media_ids: Sequence[str]) -> None:
-        """From now on they go when their interview lets go of them, and are not looked at again."""
+        """Mark recordings as a video's, so that the sweep of unused uploads skips them."""
         await self._media.update_many(
             {"_id": {"$in": list(media_ids)}}, {"$set": {"claimed": True}}
         )

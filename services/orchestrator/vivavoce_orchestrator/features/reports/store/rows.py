@@ -38,7 +38,7 @@ class ReportRows(Table):
         self._jobs = database[Jobs.name]
 
     async def interview_ids(self, spec: ReportSpec) -> AsyncIterator[list[str]]:
-        """Oldest first, a batch at a time."""
+        """Stream the ids of the report's interviews in batches, oldest first."""
         where = {**_covered(spec), "erasure_id": None}
         oldest_first = [("created_at", 1), ("_id", 1)]
         found = self._collection.find(where, ["_id"], sort=oldest_first, batch_size=BATCH)
@@ -80,7 +80,10 @@ def _count(condition: Document) -> Document:
 
 
 def _seconds(start: str, end: str) -> Document:
-    """Of a completed job's last attempt, and null for any other job."""
+    """Build the expression for the seconds between two fields of a completed job.
+
+    It is null for any other job.
+    """
     seconds = {"$divide": [{"$max": [0, {"$subtract": [end, start]}]}, 1000]}
     return {"$cond": [{"$eq": ["$state", State.COMPLETED]}, seconds, None]}
 

@@ -41,7 +41,10 @@ def to_endpoint(event: Event, endpoint_id: str) -> Job:
 
 
 def to_callback(event: Event, url: str) -> Job:
-    """Callbacks to one server share a line, since they are slow or dead together."""
+    """Build a delivery to an interview's `callbackUrl`.
+
+    Callbacks to one server share a line, since they are slow or dead together.
+    """
     address = urlsplit(url)
     lane = derived_id("origin", address.scheme, address.hostname or "", address.port or 0)
     return _new_delivery(event, None, Line(WEBHOOK, event.tenant_id, lane))

@@ -50,5 +50,7 @@ def amend(endpoint: Endpoint, change: EndpointChange) -> Endpoint:
 
 
 def mark_gone(endpoint: Endpoint, url: str) -> Endpoint:
-    """`url` answered 410, which says nothing of an address that the endpoint has moved to since."""
+    """Disable an endpoint whose `url` answered 410, unless it has moved to another address
+    since.
+    """
     return endpoint.but(disabled_reason="gone") if endpoint.url == url else endpoint

@@ -28,7 +28,7 @@ class Keyring(Record):
     """Newest first."""
 
     def secrets(self, signer: Signer, now: datetime) -> list[str]:
-        """All that sign at this time, the current one first."""
+        """Return the secrets that sign at this time, the current one first."""
         seeds = [self.seed, *(old.seed for old in self._overlapping(now))]
         keys = (signer.derive("webhook", f"{self.id}/{seed}") for seed in seeds)
         return [f"whsec_{b64encode(key).decode()}" for key in keys]
@@ -38,7 +38,10 @@ class Keyring(Record):
         return SecretResource(secret=self.secrets(signer, now)[0], overlap_ends_at=ends_at)
 
     def rotated(self, seed: str, overlap: timedelta, now: datetime) -> "Keyring":
-        """No earlier secret outlasts the overlap, so one of nothing revokes them all."""
+        """Switch to a new seed.
+
+        Earlier secrets sign until the overlap ends, so an overlap of 0 revokes them at once.
+        """
         until = now + overlap
         earlier = (old.but(until=min(old.until, until)) for old in self._overlapping(now))
         retiring = (Retiring(seed=self.seed, until=until), *earlier)

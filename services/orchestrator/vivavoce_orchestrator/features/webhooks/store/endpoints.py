@@ -28,6 +28,6 @@ class Keyrings(Records[Keyring]):
     model = Keyring
 
     async def current(self, tenant_id: str, endpoint_id: str | None) -> Keyring:
-        """The endpoint's, or with None, the one for the tenant's callbacks."""
+        """Read an endpoint's keyring, or with None, the one for the tenant's callbacks."""
         first = first_keyring(tenant_id, endpoint_id)
         return await self.get(first.id) or first
