@@ -62,6 +62,8 @@ def test_a_repeated_picture_is_frozen(store, form, span, light):
     dimmed = CLIP.with_planes(lambda p: [(p[0] * light).astype(np.uint8), *p[1:]])
     picture = seen(store(form, pictures=frozen(*span, dimmed.pictures)))
     assert (picture.gaps, picture.causes) == (near(span, within=0.3), ["frozen"])
+    assert not any(f.repeated for f in picture.frames if not span[0] <= f.time <= span[1])
+    assert sum(frame.repeated for frame in picture.frames) > 10
 
 
 def with_noise():
@@ -108,6 +110,14 @@ def test_lost_packets_are_a_gap_until_the_next_keyframe(store, form, kinds):
     picture, sound = seen(path), heard(path)
     assert picture.gaps == near((1.65, 3), within=0.25)
     assert sound.gaps == (near((1.7, 2.4)) if "audio" in kinds else [])
+
+
+@both_codecs
+def test_a_recorder_that_paused_is_a_gap_no_longer_than_the_pause(store, form):
+    slow = moving(6, speed=5).pictures
+    pictures = [picture for picture in slow if not 1.2 <= picture[0] < 3.1]
+    path = store(form, lambda kind, t: kind == "audio" and 1.2 <= t < 3.1, pictures=pictures)
+    assert seen(path).gaps == near((1.2, 3.1))
 
 
 def test_a_smear_that_no_keyframe_ends_is_a_gap_to_the_end(store):

@@ -237,6 +237,11 @@ def test_a_lost_start_is_named(tmp_path, form, named, lost):
     assert re.match(f"The start of this .*{named}.* is missing", message)
 
 
+def test_an_mp4_whose_index_no_longer_fits_says_that_a_part_was_lost(tmp_path):
+    data = stored(tmp_path, "index_last")
+    assert "Part of this MP4 file was lost" in refusal(write(tmp_path, data[:5000], data[9000:]))
+
+
 def test_a_later_chunk_alone_is_named_as_a_lost_start(tmp_path):
     fragments = stored(tmp_path, "safari_mp4")
     assert "start of this MP4" in refusal(

@@ -19,7 +19,15 @@ from vivavoce_common.media.excerpt import Excerpt
 from vivavoce_common.media.framing import Extent, find_takes
 from vivavoce_common.media.limits import MAX_PIXELS, MAX_SECONDS, check_picture_size, too_long
 from vivavoce_common.media.signatures import HEAD_BYTES, known_fault, why_not_media
-from vivavoce_common.media.takes import NoContainerError, Take, Track, is_played, open_take, survey
+from vivavoce_common.media.takes import (
+    NoContainerError,
+    Take,
+    Track,
+    demux,
+    is_played,
+    open_take,
+    survey,
+)
 
 __all__ = ["MAX_BYTES", "MAX_PIXELS", "MAX_SECONDS", "Recording", "open_recording"]
 
@@ -61,7 +69,7 @@ class Recording:
     def packets(self, stream: Stream) -> Iterator[Any]:
         """Each readable packet of a stream, and after each take one that drains its decoder."""
         if not self.takes or (stream is not self.video and stream is not self.audio):
-            yield from _demux(self.container, stream)
+            yield from _to_the_end(self.container, stream)
             return
         for start, take in self.takes:
             track = take.picture if stream is self.video else next(iter(take.sounds), None)
@@ -79,7 +87,7 @@ class Recording:
             stream = container.streams[track.index]
             offset, tick = self.origin + start - take.origin, float(stream.time_base or 1)
             shifts = iter(track.shifts.tolist())
-            for packet in _demux(container, stream):
+            for packet in _to_the_end(container, stream):
                 if packet.size and is_played(packet):
                     shift = next(shifts, math.nan) + offset
                     if math.isnan(shift):
@@ -167,7 +175,7 @@ def _survey_takes(path: Path) -> Iterator[Take | None]:
         try:
             yield survey(path, extent)
         except NoContainerError:
-            failures.append(_unreadable(extent, head))
+            failures.append(_unreadable(extent, head, tail))
             yield None
         except JobError as failure:
             if failure.error.code != "not_media":
@@ -178,15 +186,18 @@ def _survey_takes(path: Path) -> Iterator[Take | None]:
         raise failures[0]
 
 
-def _unreadable(extent: Extent, head: bytes) -> JobError:
+def _unreadable(extent: Extent, head: bytes, tail: bytes) -> JobError:
+    if head[4:8] == b"ftyp" and b"mvhd" in tail[tail.find(b"mdat") + 1 :]:
+        message = "Part of this MP4 file was lost or damaged, so its index no longer fits."
+        return JobError("not_media", f"{message} Upload it again.")
     if extent.cut_off:
         return JobError("not_media", "The file was cut off before its index. Upload it again.")
     return JobError("not_media", why_not_media(head))
 
 
-def _demux(container: InputContainer, stream: Stream) -> Iterator[Any]:
+def _to_the_end(container: InputContainer, stream: Stream) -> Iterator[Any]:
     try:
-        yield from container.demux(stream)
+        yield from demux(container, [stream])
     except av.FFmpegError:
         drain = av.Packet()
         drain.stream, drain.time_base = stream, stream.time_base or Fraction(1)

@@ -4,7 +4,7 @@ import math
 import zlib
 from array import array
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -114,6 +114,13 @@ def survey(path: Path, extent: Extent) -> Take:
     return Take(path, pieces, picture, list(tracks.values()), float(origin), duration, cut_off)
 
 
+def demux(container: InputContainer, streams: list[Any]) -> Iterator[Any]:
+    """The streams' packets, and last an empty one for each."""
+    # Damage can make up a stream midway, on which PyAV stumbles after it has drained the real ones.
+    with suppress(IndexError):
+        yield from container.demux(streams)
+
+
 def is_played(packet: Any) -> bool:
     """Whether a packet has a place on the clock. An edit list marks those that it cuts off."""
     return not packet.is_discard and (packet.pts is not None or packet.dts is not None)
@@ -189,7 +196,7 @@ def _read_packets(container: InputContainer, logs: dict[int, _Log]) -> bool:
     """Fill the logs. Gives whether reading broke off."""
     broke_off = False
     try:
-        for packet in container.demux([container.streams[index] for index in logs]):
+        for packet in demux(container, [container.streams[index] for index in logs]):
             if packet.size:
                 broke_off = packet.is_corrupt
                 logs[packet.stream_index].add(packet)

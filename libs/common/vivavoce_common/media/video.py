@@ -19,6 +19,7 @@ from vivavoce_common.media.dropouts import DropoutDetector
 from vivavoce_common.media.freezes import FreezeDetector
 from vivavoce_common.media.motion import Glimpse, Recent
 from vivavoce_common.media.orientation import Orienter, Turn
+from vivavoce_common.media.smears import SmearDetector
 from vivavoce_common.media.takes import Take
 
 _PLANAR_8_BIT = {f"yuv{kind}{layout}p" for kind in ("", "j") for layout in (420, 422, 444)}
@@ -108,6 +109,7 @@ def _sample_take(
     first.stream.codec_context.thread_count = 1
     pixel_aspect, orientation = float(first.stream.sample_aspect_ratio or 1), None
     dropouts = DropoutDetector(recording.picture, start, take)
+    smears = SmearDetector(recording.picture, start, take)
     freezes, recent = FreezeDetector(recording.picture), Recent()
     reformatter, last_tick, after_keyframe = VideoReformatter(), -1, False
     for time, frame in recording.decode(_thinned(chain([first], packets), recording.origin, rate)):
@@ -125,10 +127,11 @@ def _sample_take(
         full_range = planar.color_range == ColorRange.JPEG or "yuvj" in planar.format.name
         to_rgb = _rgb_matrix(planar.colorspace, full_range)
         recent.add(Glimpse(time, planes[0]))
-        dropouts.see(recent, after_keyframe)
+        smears.see(recent, after_keyframe)
         repeated = freezes.see(recent, after_keyframe)
         last_tick, after_keyframe = tick(time, rate), False
         yield Frame(max(time, 0.0), planes, to_rgb, orientation, pixel_aspect, repeated), recent
+    smears.close()
     freezes.close(dropouts.close())
 
 
