@@ -1,4 +1,4 @@
-"""The orchestrator's life: wait for MongoDB, serve, and stop in good order."""
+"""Run the orchestrator: wait for MongoDB, serve, and stop in good order."""
 
 import asyncio
 import socket

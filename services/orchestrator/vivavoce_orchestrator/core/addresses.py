@@ -1,4 +1,4 @@
-"""Refuse at once an address that a delivery would be refused later."""
+"""Check a caller's URL at submission, so that a forbidden address is refused at once."""
 
 import asyncio
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Who is signed in, and whether a request came from one of our own pages."""
+"""Session cookies, sign-in tokens and CSRF protection."""
 
 import hmac
 from collections.abc import Awaitable, Callable

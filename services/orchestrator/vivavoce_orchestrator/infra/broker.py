@@ -39,7 +39,7 @@ class BrokerError(Exception):
 
 
 class Broker:
-    """Any failure drops the connection, and `run_once` makes a new one."""
+    """A connection to RabbitMQ. Any failure drops it, and `run_once` makes a new one."""
 
     def __init__(self, url: str, analyzers: Collection[str]) -> None:
         self._url = url

@@ -1,4 +1,4 @@
-"""Submissions that may be repeated.
+"""Idempotency keys, which make a submission safe to repeat.
 
 The key decides the resource's id, so racing requests collide on the one insert that creates it.
 """

@@ -17,7 +17,7 @@ class MediaStoreError(OSError):
 
 
 class Objects(Protocol):
-    """Each method raises MediaStoreError where the store fails."""
+    """A media store. Each method raises MediaStoreError where the store fails."""
 
     async def put(self, key: str, chunks: AsyncIterable[bytes]) -> None:
         """Store an object. It appears whole or not at all, and is durable on return."""

@@ -1,4 +1,4 @@
-"""The one way out to an address that a caller gave."""
+"""The HTTP client for addresses that callers give, guarded against SSRF."""
 
 import asyncio
 import socket

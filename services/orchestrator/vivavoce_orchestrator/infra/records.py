@@ -11,7 +11,7 @@ _ID_HEX_DIGITS = 24
 
 
 class Value(BaseModel):
-    """Immutable: a change is a copy. Fields that a newer release wrote are kept."""
+    """An immutable model: a change is a copy. Fields that a newer release wrote are kept."""
 
     model_config = ConfigDict(frozen=True, extra="allow")
 

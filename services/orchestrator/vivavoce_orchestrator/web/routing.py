@@ -45,7 +45,7 @@ def api_router(tag: str, prefix: str = "/api/v1", route: type[Route] = Route) ->
 
 
 class Exact(Response):
-    """For a model that holds a caller's own JSON, whose numbers pydantic would round or quote."""
+    """A JSON response that keeps a caller's numbers, which pydantic would round or quote."""
 
     media_type = "application/json"
 

@@ -1,4 +1,4 @@
-"""Large bodies in and out, in constant memory."""
+"""Stream uploads and downloads in constant memory."""
 
 import re
 from collections.abc import AsyncIterator
@@ -38,7 +38,7 @@ def _refuse_fragment(content_range: str | None) -> None:
 
 
 class _FilePart:
-    """Starlette's form parser would first copy the whole file to a temporary folder."""
+    """Streams the `file` part of a form. Starlette's parser would first copy it to disk."""
 
     def __init__(self, boundary: bytes) -> None:
         self._boundary = boundary

@@ -12,7 +12,7 @@ INTERVIEWS_AT_ONCE = 50
 
 
 class Settler:
-    """Steps that finish while it works are settled together in its next run."""
+    """Advances interviews and raises events. Jobs that finish together are handled together."""
 
     def __init__(self, ctx: Context) -> None:
         self.wake = ctx.signals.finished_work

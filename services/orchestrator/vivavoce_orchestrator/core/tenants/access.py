@@ -1,4 +1,4 @@
-"""Who is calling, and how fast they may submit."""
+"""Authenticate keys, limit the rate of submissions, and set up the bootstrap key."""
 
 from datetime import datetime
 

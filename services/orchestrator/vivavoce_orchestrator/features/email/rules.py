@@ -1,4 +1,4 @@
-"""An e-mail is one job for each recipient. What a caller wrote is stored once, as a letter."""
+"""An e-mail is one job for each recipient. What a caller wrote is stored once, as its body."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta

@@ -1,4 +1,4 @@
-"""Snapshot the queues, and report their health. A `scope` is a tenant's id, or None for all."""
+"""Take a snapshot of the queues, and report health. A `scope` is a tenant's id, or None for all."""
 
 import asyncio
 from collections import defaultdict

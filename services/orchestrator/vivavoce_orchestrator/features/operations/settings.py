@@ -1,4 +1,4 @@
-"""When a queue counts as unwell, and when that is worth an alert."""
+"""The thresholds of health and alerts."""
 
 from pydantic import Field, PositiveFloat, PositiveInt
 

@@ -1,4 +1,4 @@
-"""Delete what has had its time."""
+"""Delete the data that is past its retention period."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What a model is asked about an answer, and what is kept of its reply."""
+"""The digest's instructions, and the check of the model's reply against the transcript."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -33,7 +33,7 @@ _DEFINITION = {
 
 
 class SearchServerError(Exception):
-    """It is unreachable, overloaded or refusing. The text holds no password."""
+    """The server is unreachable, overloaded or refusing. The text holds no password."""
 
 
 class NoIndexError(SearchServerError):

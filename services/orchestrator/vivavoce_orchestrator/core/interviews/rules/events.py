@@ -1,4 +1,4 @@
-"""What a tenant is told."""
+"""The events of a tenant's feed and webhooks."""
 
 from datetime import datetime
 
@@ -9,7 +9,7 @@ from vivavoce_orchestrator.infra.records import Record, derived_id
 
 
 class Event(Record):
-    """Its id derives from its cause, so raising it twice records it once."""
+    """Something that happened. Its id derives from its cause, so it is recorded only once."""
 
     type: EventType
     timestamp: datetime

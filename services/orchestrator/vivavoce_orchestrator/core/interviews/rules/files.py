@@ -15,7 +15,7 @@ _CONTENT_TYPE = re.compile(r"[\w.+-]+/[\w.+-]+(;[ -~]{0,200})?", re.ASCII)
 
 
 class StepFile(Record):
-    """It is recorded before its first byte is stored, and lives as long as its recording."""
+    """A file's record. It is written before the file, and lives as long as its recording."""
 
     media_id: str
     """The recording that the step analysed."""

@@ -1,4 +1,4 @@
-"""From an interview and its steps as they are, to how they should be.
+"""Work out which steps an interview should have, and whether it has ended.
 
 Planning is idempotent, and completion is derived here and never counted, so any replica may plan
 any interview at any time.

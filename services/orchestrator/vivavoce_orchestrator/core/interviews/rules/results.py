@@ -1,4 +1,4 @@
-"""What counts as a step's result."""
+"""Validation of the result that an analyzer posts."""
 
 from pydantic import ValidationError
 from pydantic_core import from_json

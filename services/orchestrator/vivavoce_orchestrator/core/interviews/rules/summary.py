@@ -18,7 +18,7 @@ MAX_GAPS_KEPT = 20
 
 
 class Measures(Value):
-    """Kept beside a result, so that ending an interview reads no result."""
+    """A result's main numbers and flags, kept so that ending an interview reads no result."""
 
     duration_seconds: float | None = None
     speaking_seconds: float | None = None

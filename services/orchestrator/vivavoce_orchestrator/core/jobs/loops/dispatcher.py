@@ -1,4 +1,4 @@
-"""Hands waiting jobs to whoever runs them: late, in turn, and within every limit."""
+"""Hands waiting jobs to analyzers or handlers when they have room, fairly and within the limits."""
 
 import asyncio
 from collections import defaultdict

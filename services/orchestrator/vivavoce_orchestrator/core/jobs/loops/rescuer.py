@@ -14,7 +14,7 @@ LONGEST_USUAL_GAP = timedelta(seconds=5)
 
 
 class Rescuer:
-    """After any outage of ours it waits one lease, since workers had nobody to report to."""
+    """Expires leases. After an outage of ours it waits one lease, as no worker could report."""
 
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx

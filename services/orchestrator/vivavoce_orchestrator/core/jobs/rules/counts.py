@@ -16,7 +16,7 @@ END = datetime(9999, 1, 1, tzinfo=UTC)
 
 
 class Selection(NamedTuple):
-    """Whose jobs, and of which queue. None is all."""
+    """A filter of jobs by tenant and queue. None matches all."""
 
     tenant_id: str | None = None
     queue: str | None = None

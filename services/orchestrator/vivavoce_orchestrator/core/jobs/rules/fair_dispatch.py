@@ -1,4 +1,4 @@
-"""Who goes next: the lines of a queue take turns, each within its limits."""
+"""Choose the next jobs to dispatch, taking the lines of a queue in rotation within their limits."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence

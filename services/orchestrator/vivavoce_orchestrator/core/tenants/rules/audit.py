@@ -1,4 +1,4 @@
-"""Who did what. An entry holds ids only, so it can outlive an erasure."""
+"""The audit log's entries. An entry holds ids only, so it can outlive an erasure."""
 
 from datetime import datetime
 
@@ -6,7 +6,7 @@ from vivavoce_orchestrator.infra.records import Record
 
 
 class AuditEntry(Record):
-    """Its `tenant_id` is that of the thing acted on."""
+    """Who did what. Its `tenant_id` is that of the thing acted on."""
 
     created_at: datetime
     actor: str

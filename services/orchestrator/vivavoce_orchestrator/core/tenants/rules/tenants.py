@@ -19,7 +19,7 @@ DEFAULT_TENANT = "default"
 
 
 class Plan(Value):
-    """None is no limit."""
+    """A tenant's limits. None is no limit."""
 
     name: str = "none"
     concurrency: int | None = None
@@ -48,7 +48,7 @@ class Policy(Value):
 
 
 class Tenant(Record):
-    """Its `tenant_id` is its own id."""
+    """One customer of the installation. Its `tenant_id` is its own id."""
 
     name: str
     created_at: datetime

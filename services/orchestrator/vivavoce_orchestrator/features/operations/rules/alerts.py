@@ -1,4 +1,4 @@
-"""An alert starts once a problem has lasted, and ends once it has been gone as long."""
+"""Alert states. An alert starts once a problem has lasted, and ends once it has stayed away."""
 
 from datetime import datetime, timedelta
 

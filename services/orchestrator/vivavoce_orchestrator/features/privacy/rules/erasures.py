@@ -16,7 +16,7 @@ SECOND_SWEEP_AFTER = timedelta(minutes=1)
 
 
 class Erasure(Record):
-    """Once this is stored the erasure will complete, since it stays due until its last sweep."""
+    """A request to erase. Once stored it will complete, since it stays due until its last sweep."""
 
     cause: ErasureCause
     created_at: datetime

@@ -1,4 +1,4 @@
-"""The jobs that delete, and when a tenant's data has had its time."""
+"""Retention cutoffs, and the cleanup jobs that apply them."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta

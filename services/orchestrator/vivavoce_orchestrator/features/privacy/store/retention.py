@@ -1,4 +1,4 @@
-"""Finds what has had its time. Each query reads what is due, and not all that is stored."""
+"""Queries for data that is past its retention. Each reads only what is due."""
 
 from collections.abc import Sequence
 from datetime import datetime

@@ -19,7 +19,7 @@ class Reports(Records[Report]):
 
 
 class ReportContents(Table):
-    """In batches, since one document could not name all the interviews of a long report."""
+    """The interviews in each report, in batches, since one document could not name them all."""
 
     name = "report_contents"
     indexes = (IndexModel("interview_ids"), IndexModel("report_id"))
