@@ -39,12 +39,16 @@ class Excerpt(io.RawIOBase):
             parts.append(piece)
         return b"".join(parts)
 
-    def search(self, pattern: bytes, start: int = 0) -> Iterator[tuple[int, re.Match[bytes]]]:
+    def search(
+        self, pattern: bytes, start: int = 0, stop: int | None = None
+    ) -> Iterator[tuple[int, re.Match[bytes]]]:
         """Each match of a short regular expression, with its position."""
-        for offset in range(start, self.size, _SEARCH_BYTES):
-            data = self.at(offset, _SEARCH_BYTES + _LONGEST_MATCH_BYTES)
+        stop = self.size if stop is None else stop
+        for offset in range(start, stop, _SEARCH_BYTES):
+            length = min(_SEARCH_BYTES, stop - offset)
+            data = self.at(offset, length + _LONGEST_MATCH_BYTES)
             for match in re.finditer(pattern, data, re.DOTALL):
-                if match.start() < _SEARCH_BYTES:
+                if match.start() < length:
                     yield offset + match.start(), match
 
     def read(self, size: int = -1) -> bytes:

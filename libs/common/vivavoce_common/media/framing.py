@@ -176,10 +176,8 @@ def _next_header(file: Excerpt, start: int) -> int:
     after = start + (_OGG_FIRST_PAGES_BYTES if head.startswith(b"OggS") else _HEADER_BYTES)
     end = _next_program(file, start) if sniff(head) == "video/mp2t" else file.size
     # Not every header, as one format's may stand inside another: FLAC's does in Matroska.
-    for mark, depth in (_RECORDERS_HEADERS | _headers_at(file, start)).items():
-        for position, _ in file.search(mark, after):
-            end = min(end, position - depth)
-            break
+    for mark, depth in (_headers_at(file, start) | _RECORDERS_HEADERS).items():
+        end = next((position - depth for position, _ in file.search(mark, after, end)), end)
     return end
 
 

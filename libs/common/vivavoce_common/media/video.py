@@ -69,18 +69,17 @@ def sample_frames(
     recording.picture.reset()
     if recording.video is None:
         return
-    last_tick, orienter = -1, Orienter()
+    if not recording.takes:
+        yield from _sample_unchecked(recording, recording.video, rate)
+    orienter, ticks = Orienter(), _Ticks(rate)
     for start, take in recording.takes:
-        for frame, recent in _sample_take(recording, start, take, rate):
-            if tick(frame.time, rate) <= last_tick:
-                continue
-            last_tick = tick(frame.time, rate)
+        for frame, recent in _sample_take(recording, start, take, ticks):
             if face_score is None:
                 yield frame
                 continue
             turn = orienter.turn(recent, partial(_score, face_score, frame))
             recording.picture.rotated |= orienter.is_turned
-            yield _turned(frame, turn) if orienter.is_turned else frame
+            yield _turned(frame, turn)
 
 
 def in_bursts(frames: Iterator[Frame], burst_bytes: int = 16_000_000) -> Iterator[Frame]:
@@ -98,41 +97,72 @@ def in_bursts(frames: Iterator[Frame], burst_bytes: int = 16_000_000) -> Iterato
     yield from burst
 
 
+class _Ticks:
+    def __init__(self, rate: float) -> None:
+        self.rate, self._last = rate, -1
+
+    def take(self, time: float) -> bool:
+        """Whether a frame is the first of its tick."""
+        last, self._last = self._last, max(self._last, tick(time, self.rate))
+        return self._last > last
+
+
+class _Converter:
+    """Makes a `Frame` of each decoded one of a stream."""
+
+    def __init__(self, stream: av.VideoStream) -> None:
+        stream.codec_context.thread_count = 1
+        self._pixel_aspect = float(stream.sample_aspect_ratio or 1)
+        self._reformatter = VideoReformatter()
+        self._orientation: NDArray[np.float64] | None = None
+
+    def convert(self, time: float, frame: av.VideoFrame) -> Frame:
+        if self._orientation is None:
+            self._orientation = _orientation(frame)
+        planar = _planar(frame, self._reformatter)
+        full_range = planar.color_range == ColorRange.JPEG or "yuvj" in planar.format.name
+        return Frame(
+            time=max(time, 0.0),
+            planes=[_view(plane) for plane in planar.planes],
+            to_rgb=_rgb_matrix(planar.colorspace, full_range),
+            orientation=self._orientation,
+            pixel_aspect=self._pixel_aspect,
+        )
+
+
 def _sample_take(
-    recording: Recording, start: float, take: Take, rate: float
+    recording: Recording, start: float, take: Take, ticks: _Ticks
 ) -> Iterator[tuple[Frame, Recent]]:
+    coverage = recording.picture
     if take.picture is None:
-        recording.picture.add_gap(start, start + take.duration)
+        coverage.add_gap(start, start + take.duration)
         return
-    packets = recording.track_packets(start, take, take.picture)
+    dropouts, smears = DropoutDetector(coverage, start, take), SmearDetector(coverage, start, take)
+    freezes, recent, after_keyframe = FreezeDetector(coverage), Recent(), False
+    packets = _thinned(
+        recording.track_packets(start, take, take.picture), recording.origin, ticks.rate
+    )
     first = next(packets)
-    first.stream.codec_context.thread_count = 1
-    pixel_aspect, orientation = float(first.stream.sample_aspect_ratio or 1), None
-    dropouts = DropoutDetector(recording.picture, start, take)
-    smears = SmearDetector(recording.picture, start, take)
-    freezes, recent = FreezeDetector(recording.picture), Recent()
-    reformatter, last_tick, after_keyframe = VideoReformatter(), -1, False
-    for time, frame in recording.decode(_thinned(chain([first], packets), recording.origin, rate)):
-        if frame is None:
+    converter = _Converter(first.stream)
+    for time, decoded in recording.decode(chain([first], packets)):
+        if decoded is None:
             dropouts.lose()
             continue
-        orientation = _orientation(frame) if orientation is None else orientation
-        after_keyframe |= frame.key_frame
-        if not dropouts.accepts(time, frame.key_frame, frame.is_corrupt):
-            continue
-        if tick(time, rate) <= last_tick:
-            continue
-        planar = _planar(frame, reformatter)
-        planes = [_view(plane) for plane in planar.planes]
-        full_range = planar.color_range == ColorRange.JPEG or "yuvj" in planar.format.name
-        to_rgb = _rgb_matrix(planar.colorspace, full_range)
-        recent.add(Glimpse(time, planes[0]))
-        smears.see(recent, after_keyframe)
-        repeated = freezes.see(recent, after_keyframe)
-        last_tick, after_keyframe = tick(time, rate), False
-        yield Frame(max(time, 0.0), planes, to_rgb, orientation, pixel_aspect, repeated), recent
+        after_keyframe |= decoded.key_frame
+        if dropouts.accepts(time, decoded.key_frame, decoded.is_corrupt) and ticks.take(time):
+            frame = converter.convert(time, decoded)
+            recent.add(Glimpse(time, frame.planes[0]))
+            smears.see(recent, after_keyframe)
+            yield replace(frame, repeated=freezes.see(recent, after_keyframe)), recent
+            after_keyframe = False
     smears.close()
     freezes.close(dropouts.close())
+
+
+def _sample_unchecked(recording: Recording, stream: av.VideoStream, rate: float) -> Iterator[Frame]:
+    """For a `Recording` that a caller built around a container, which was never surveyed."""
+    converter, ticks = _Converter(stream), _Ticks(rate)
+    return (converter.convert(*timed) for timed in recording.frames(stream) if ticks.take(timed[0]))
 
 
 def _thinned(packets: Iterator[Any], origin: float, rate: float) -> Iterator[Any]:
