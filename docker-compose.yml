@@ -16,7 +16,7 @@ x-analyzer: &analyzer
   <<: *service
   networks: [work]
   volumes: [/tmp] # For the video in hand, which a tmpfs would charge to the memory limit.
-  stop_grace_period: 310s
+  stop_grace_period: 7210s
   depends_on:
     orchestrator: { condition: service_healthy }
     rabbitmq: { condition: service_healthy }
@@ -24,7 +24,7 @@ x-analyzer: &analyzer
 # Analyzers decode what strangers upload, so they get no secret but the broker's.
 x-analyzer-settings: &analyzer-settings
   VIVAVOCE_AMQP_URL: ${VIVAVOCE_AMQP_URL:?run make env}
-  VIVAVOCE_GRACE_SECONDS: 300 # A step's timeout.
+  VIVAVOCE_GRACE_SECONDS: 7200 # A step's timeout. An idle worker stops at once.
   VIVAVOCE_LOG_LEVEL: ${VIVAVOCE_LOG_LEVEL:-info}
 
 services:
@@ -81,6 +81,8 @@ services:
     environment:
       RABBITMQ_DEFAULT_USER: vivavoce
       RABBITMQ_DEFAULT_PASS: ${RABBITMQ_PASSWORD:?run make env}
+      # Three hours. By default it takes a step back from its worker after 30 minutes.
+      RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS: -rabbit consumer_timeout 10800000
     networks: [work]
     volumes: [rabbitmq:/var/lib/rabbitmq]
     stop_grace_period: 30s
@@ -107,6 +109,8 @@ services:
       MONGO_INITDB_ROOT_USERNAME: vivavoce
       MONGO_INITDB_ROOT_PASSWORD: ${MONGODB_PASSWORD:?run make env}
       HOME: /tmp # Keeps the health check's logs out of the data.
+      # With the image's own rseq=0, MongoDB refuses to start on Linux 6.19 and newer.
+      GLIBC_TUNABLES: glibc.pthread.rseq=1
     networks: [data]
     volumes: [mongodb:/data/db]
     stop_grace_period: 60s

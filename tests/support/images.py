@@ -31,7 +31,7 @@ def build_wheel(folder):
     context.mkdir()
     for line in (ROOT / ".dockerignore").read_text().splitlines():
         if line.startswith("!") and (source := ROOT / line[1:]).is_dir():
-            shutil.copytree(source, context / source.name, ignore=lambda *_: ["__pycache__"])
+            shutil.copytree(source, context / line[1:], ignore=lambda *_: ["__pycache__"])
         elif line.startswith("!"):
             shutil.copy(source, context)
     shutil.copytree(context / "requirements", folder, dirs_exist_ok=True)
@@ -50,9 +50,9 @@ class Image:
     programs: Path | None = None
 
     @classmethod
-    def read(cls, target, arguments=None):
+    def read(cls, target, arguments=None, dockerfile="Dockerfile"):
         image, values = cls(), {}
-        for word, rest in _instructions(target):
+        for word, rest in _instructions(dockerfile, target):
             match word:
                 case "ARG":
                     name, default = shlex.split(rest)[0].split("=")
@@ -109,9 +109,9 @@ class Container(Child):
         return subprocess.run(check, env=self.environment, capture_output=True).returncode == 0
 
 
-def _instructions(target):
+def _instructions(dockerfile, target):
     stages = {}
-    for line in (ROOT / "Dockerfile").read_text().replace("\\\n", "").splitlines():
+    for line in (ROOT / dockerfile).read_text().replace("\\\n", "").splitlines():
         word, _, rest = line.partition(" ")
         if word == "FROM":
             parent, _, name = rest.split()

@@ -18,4 +18,4 @@ configMapGenerator:
       - VIVAVOCE_GRACE_SECONDS=20
   - name: analyzers
     literals:
-      - VIVAVOCE_GRACE_SECONDS=300 # A step's timeout.
+      - VIVAVOCE_GRACE_SECONDS=7200 # A step's timeout. An idle worker stops at once.

@@ -14,7 +14,7 @@ spec:
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
-      terminationGracePeriodSeconds: 310
+      terminationGracePeriodSeconds: 7210
       securityContext:
         runAsNonRoot: true
         seccompProfile: { type: RuntimeDefault }

@@ -32,6 +32,7 @@ spec:
                 --slowOpSampleRate 0 --oplogSize 256 --wiredTigerCacheSizeGB 0.5 --quiet
           env:
             - { name: HOME, value: /tmp }
+            - { name: GLIBC_TUNABLES, value: glibc.pthread.rseq=1 }
             - { name: MONGO_INITDB_ROOT_USERNAME, value: vivavoce }
             - name: MONGO_INITDB_ROOT_PASSWORD
               valueFrom:

@@ -26,6 +26,9 @@ spec:
             - name: RABBITMQ_DEFAULT_PASS
               valueFrom:
                 secretKeyRef: { name: vivavoce, key: RABBITMQ_PASSWORD }
+            # Three hours, which is longer than a step may take.
+            - name: RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS
+              value: -rabbit consumer_timeout 10800000
           ports:
             - { name: amqp, containerPort: 5672 }
           resources:

@@ -121,6 +121,10 @@ def test_mongodb_is_a_replica_set_that_logs_no_transcript(default):
     assert "--slowOpSampleRate 0 " in script
 
 
+def test_mongodb_is_set_to_start_on_new_kernels(default):
+    assert default["services"]["mongodb"]["environment"]["GLIBC_TUNABLES"] == "glibc.pthread.rseq=1"
+
+
 @pytest.mark.parametrize("name", SERVICES)
 def test_an_image_runs_its_service_under_a_numbered_user(default, name):
     service = default["services"][name]

@@ -32,6 +32,7 @@ pytestmark = pytest.mark.timeout(900)  # A first run downloads the libraries and
 
 VIDEO = answers()[0][0]
 CA_FILE = "/etc/vivavoce/ca/ca.crt"
+MONGO_IMAGE_ENVIRONMENT = {"GLIBC_TUNABLES": "glibc.pthread.rseq=0"}
 SETTINGS = {
     f"VIVAVOCE_{name.upper()}"
     for group in (OrchestratorSettings, AnalyzerSettings, SpeechSettings, CacheSettings)
@@ -67,7 +68,7 @@ def certificates(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server_ports(services, certificates, tmp_path_factory):
-    """Real servers with the passwords that Compose gives its own. Both also speak TLS."""
+    """Real servers with the settings that Compose gives its own. Both also speak TLS."""
     folder, pem = tmp_path_factory.mktemp("servers"), certificates / "server.pem"
     broker, database = services["rabbitmq"]["environment"], services["mongodb"]["environment"]
     assert broker["RABBITMQ_DEFAULT_USER"] == rabbitmq.USER
@@ -97,6 +98,8 @@ def server_ports(services, certificates, tmp_path_factory):
             *(f"--tlsCertificateKeyFile={pem}", f"--tlsCAFile={certificates / 'ca.crt'}"),
         ],
     )
+    queues.command += broker["RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS"].split()
+    state.environment |= MONGO_IMAGE_ENVIRONMENT | database
     with running(port_mapper, queues, state):
         yield ports
 
