@@ -26,7 +26,7 @@ def every_item(client: Client, path: str, **filters: str | None) -> Iterator[Any
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """The first column holds ids, which are there to be copied, so it is never cut."""
+    """Print a table. The first column is never cut, because it holds ids to be copied."""
     first, *others = headings
     columns = [Column(first, no_wrap=True), *(Column(name, overflow="fold") for name in others)]
     table = Table(*columns, box=None, pad_edge=False)

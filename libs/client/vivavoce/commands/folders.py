@@ -1,4 +1,4 @@
-"""Telling whether a folder can be written, without making it."""
+"""Check whether a folder can be written, without making it."""
 
 import os
 from pathlib import Path

@@ -121,7 +121,7 @@ def start(queue: Queue = None, as_json: AsJson = False) -> None:
 
 
 def _call(method: str, path: str, as_json: bool, **parameters: object) -> Any:
-    """The reply. With `as_json` it is printed instead, and the command ends."""
+    """Call the API and return its reply. With `as_json`, print the reply and exit instead."""
     with connect() as client:
         reply = client.request(method, f"/api/v1/{path}", params=parameters)
     if as_json:

@@ -10,7 +10,7 @@ from vivavoce.stack.folder import DataFolder
 from vivavoce_common.settings import load
 
 RETRIES = 2
-"""Someone is waiting at the terminal, and would rather hear of a wrong address soon."""
+"""How often a command repeats a call. Few, so that a wrong address is reported soon."""
 
 
 def find_server() -> Client:
@@ -40,6 +40,6 @@ def errors_printed() -> Iterator[None]:
 
 @contextmanager
 def connect() -> Iterator[Client]:
-    """`with connect() as client:` is all that a command needs to call the API."""
+    """A client of the server that `find_server` finds, with its errors printed plainly."""
     with errors_printed(), find_server() as client:
         yield client

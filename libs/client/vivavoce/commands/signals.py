@@ -1,4 +1,4 @@
-"""Stopping a command tidily."""
+"""Signal handling for the commands that start a stack."""
 
 import signal
 

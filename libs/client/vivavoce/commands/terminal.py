@@ -16,7 +16,7 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def plain(text: object) -> str:
-    """Someone else's text, without the characters that would steer a terminal."""
+    """Replace the control characters in untrusted text, which a terminal would act on."""
     return _CONTROL_CHARACTERS.sub("\N{REPLACEMENT CHARACTER}", str(text))
 
 

@@ -1,4 +1,4 @@
-"""The one error of the local stack."""
+"""The error that the local stack raises."""
 
 
 class StackError(Exception):

@@ -33,7 +33,7 @@ class StackSettings(Settings):
 
 
 class Credentials(Model):
-    """Made on the first run and kept, because the servers' data and signed links depend on them."""
+    """The stack's secrets. They are kept, because its data and signed links depend on them."""
 
     rabbitmq_password: str
     mongodb_password: str
@@ -71,7 +71,7 @@ class DataFolder:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        """Hold the folder for one stack. The system frees the lock however its holder ends."""
+        """Lock the folder for one stack. The system frees the lock however its holder ends."""
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             lock = self._lock.open("a")

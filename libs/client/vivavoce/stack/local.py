@@ -23,9 +23,9 @@ from vivavoce.stack.services import Service
 from vivavoce.stack.supervisor import Supervisor
 
 GRACE_SECONDS = 3
-"""Someone is waiting at the terminal, and a step that is handed back costs no attempt."""
+"""How long a stopping analyzer may go on. Short, since handing a step back costs no attempt."""
 BACKLOG = 2048
-"""Connections that wait on the shared port, as they do while an orchestrator restarts."""
+"""How many connections may wait on the shared port, as they do while an orchestrator restarts."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Size:
 def running_stack(
     folder: DataFolder, port: int, size: Size, report: Callable[[str], None]
 ) -> Iterator["LocalStack"]:
-    """A stack that is ready. What has not been stopped by the end of the block is killed."""
+    """Start a stack and wait until it is ready. Whatever still runs after the block is killed."""
     with folder.claimed(), _listen(port) as listener:
         stack = LocalStack(folder, listener, size, report)
         try:

@@ -20,7 +20,7 @@ _COMPLETE = ".complete"
 
 
 def install(specs: Sequence[str]) -> Path:
-    """The prefix that holds these conda packages. Only the first call needs the network."""
+    """Install conda packages and return their prefix. Only the first call needs the network."""
     prefix = _prefix(specs)
     if is_installed(specs):
         return prefix

@@ -27,7 +27,7 @@ from vivavoce_common.contracts.messages import (
 from vivavoce_common.telemetry.tracing import TRACEPARENT, current_traceparent
 
 NOT_WANTED = frozenset({HTTPStatus.UNAUTHORIZED, HTTPStatus.CONFLICT, HTTPStatus.GONE})
-"""The step has ended, or another worker holds it."""
+"""The statuses which mean that the step has ended, or that another worker holds it."""
 
 _BUSY = frozenset({HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS})
 _TRANSFER_TIMEOUT = aiohttp.ClientTimeout(connect=5, sock_read=30)
@@ -36,9 +36,9 @@ _REPORT_TIMEOUT = aiohttp.ClientTimeout(connect=5, sock_read=30, total=120)
 _HEARTBEAT_TIMEOUT = aiohttp.ClientTimeout(total=5)
 """Short, so that one replica that hangs cannot use up the lease."""
 _KEEP_ALIVE_SECONDS = 4
-"""Less than uvicorn's 5, so that no call is sent on a connection that it is closing."""
+"""How long an idle connection is reused. Under uvicorn's 5 s, after which that closes it."""
 _MAX_PAUSE_SECONDS = 3
-"""Between tries: how long a finished step may still wait once the orchestrator is back."""
+"""The longest pause between tries, and so the delay of a result after an outage."""
 _UNREACHABLE_SECONDS = 15
 """How long a step that has not started waits for a first connection. The orchestrator may have
 moved, and it publishes an unstarted step again, with its current address and at no cost."""

@@ -47,7 +47,7 @@ class Step:
 
 
 class Analyzer(ABC):
-    """Both methods run in a child process. Raise `JobError` to fail with a named cause."""
+    """The base of an analyzer. It runs in a child process, and fails a step with `JobError`."""
 
     name: ClassVar[str]
 

@@ -36,7 +36,7 @@ class StepHooks:
 
 
 class ModelProcess:
-    """One child at a time, kept from step to step, and killed when a step must end early."""
+    """Runs the analyzer in a child, which is reused for each step and killed to end one early."""
 
     _process: asyncio.subprocess.Process
     _reader: asyncio.StreamReader

@@ -12,9 +12,9 @@ from vivavoce_common.broker import declare_queue
 
 _OPEN_SECONDS = 10
 _CALL_SECONDS = 2
-"""Short, since a broker that hangs must not hold up a shutdown."""
+"""The timeout of a call to the broker. Short, so that one that hangs cannot delay a shutdown."""
 _HEARTBEAT_SECONDS = 10
-"""Not the broker's 60, during which a frozen worker would go on being sent a step."""
+"""The AMQP heartbeat. With the default of 60, a frozen worker would hold a step for minutes."""
 
 log = structlog.get_logger()
 
@@ -80,7 +80,7 @@ class Subscription:
 
 
 async def _fault_of(call: Coroutine[Any, Any, object], seconds: float) -> str | None:
-    """Make a call to the broker, and say what went wrong, if anything did.
+    """Make a call to the broker, and return what went wrong, or None.
 
     It runs as a task of its own because the client may cancel callers when their channel closes.
     """

@@ -28,7 +28,7 @@ from vivavoce_common.telemetry.logs import configure_logging
 from vivavoce_common.telemetry.tracing import TRACEPARENT, configure_tracing, span
 
 _RECONNECT_SECONDS = (0.5, 2.0)
-"""A pause is drawn from this range, so that a broker that comes back is not rushed."""
+"""The range of the random pause before reconnecting, so that workers do not all come at once."""
 _URL_FIELDS = {"video_url", "callback_url", "heartbeat_url", "failure_url", "files_url"}
 
 log = structlog.get_logger()

@@ -11,7 +11,7 @@ from vivavoce_common.review.results import parse_all
 from vivavoce_common.review.wording import Wording, clock, wording_for
 
 MAX_MOMENTS_LISTED = 6
-"""About a line of text. The rest are counted, and the review page draws them all."""
+"""How many gaps or voices a note lists, which fills about a line. It counts the rest."""
 
 
 @dataclass(frozen=True)

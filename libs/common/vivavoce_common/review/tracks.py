@@ -33,7 +33,7 @@ class Mark:
     label: str
     detail: str = ""
     faint: bool = False
-    """The usual state, drawn behind what departs from it."""
+    """True for a usual state, such as looking at the camera, which is drawn behind the others."""
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def own_tracks(result: JsonObject, gaps: Sequence[Gap]) -> list[Track]:
 def _track(
     name: str, marks: list[Mark], result: Result, say: Wording, unread: bool = False
 ) -> Track:
-    """A built-in track, which may be empty only where its measure was really taken."""
+    """Build a built-in track. With no marks, it is "not measured" if withheld or unread."""
     withheld = not {name, *EVENTS_BY_TRACK.get(name, ())}.isdisjoint(result.withheld)
     shown = sorted(marks, key=lambda mark: mark.start)
     known = marks or not (withheld or unread)

@@ -15,7 +15,7 @@ from vivavoce_common.review import render_review
 from vivavoce_common.review.results import parse
 
 LONGEST_NAME = 50
-"""In characters, which at four bytes each stays within any file system's limit."""
+"""The characters kept of a video's name. At four bytes each, they fit any file system."""
 
 
 def write_files(

@@ -14,7 +14,7 @@ from vivavoce.commands.terminal import err, plain, warn
 from vivavoce_common.contracts.interviews import InterviewResource, StepResource
 
 OUTAGE_SECONDS = 120
-"""The analysis outlasts a restart of the server, so the wait for it should too."""
+"""How long to keep asking a server that is down. Enough for a restart, which loses no work."""
 
 _STYLES = {"completed": "green", "failed": "red", "cancelled": "red", "active": "cyan"}
 # Only the reasons that someone may have to act on. The rest are ordinary waiting.

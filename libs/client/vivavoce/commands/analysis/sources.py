@@ -9,7 +9,7 @@ from vivavoce.commands.terminal import fail
 
 
 def read_source(argument: str) -> Video:
-    """A URL, or a file that can be read. What the file holds is for the analyzers to judge."""
+    """Turn an argument into a URL or a readable file. The server checks what the file holds."""
     if argument.lower().startswith(("http://", "https://")):
         return Video(url=argument)
     if "://" in argument:
