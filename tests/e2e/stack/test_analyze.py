@@ -67,6 +67,32 @@ def test_real_clips_give_transcripts_and_face_readings(stack, tmp_path):
     ]
 
 
+def test_language_vocabulary_and_report_language_reach_the_analysis(stack, tmp_path):
+    options = ("--language", "AUTO", "--vocabulary", "Kafka, gRPC", "--report-language", "tr")
+
+    run = vivavoce("analyze", answers()[0][0], *options, "--out", tmp_path, **stack.settings())
+
+    assert run.returncode == 0, run.stdout + run.stderr
+    interview = json.loads((tmp_path / "result.json").read_text())
+    assert interview["vocabulary"] == ["Kafka", "gRPC"]
+    assert interview["videos"][0]["results"]["speech"]["languageConfidence"] > 0.5
+    assert "dil en" in run.stdout
+    assert '<html lang="tr">' in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.heavy
+def test_recording_over_two_gibibytes_is_analysed_where_the_limit_allows_it(tmp_path):
+    video, padding = shutil.copy(answers()[0][0], tmp_path / "large.mp4"), 2 * 2**30
+    with video.open("ab") as file:
+        file.write(padding.to_bytes(4) + b"free")  # An MP4 box that players skip.
+        file.truncate(file.tell() + padding - 8)
+
+    run = vivavoce("analyze", video, "--json", cwd=tmp_path, max_media_bytes=3 * 2**30)
+
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert json.loads(run.stdout)["summary"]["words"] > 10
+
+
 def test_bad_videos_fail_at_once_and_the_good_one_completes(stack, tmp_path):
     good = shutil.copy(answers()[0][0], tmp_path / "[bold]Ayşe's answer #1.mp4")
     (empty := tmp_path / "empty.mp4").touch()
