@@ -38,7 +38,7 @@ class Replica:
         store = Store(database, ctx.store.objects, ctx.store.tables)
         features = {"core": CORE, "test": Feature(followers=[_a_job_for_each])}
         self.ctx = dataclasses.replace(
-            ctx, store=store, signals=Signals(ctx.catalog), features=features
+            ctx, store=store, signals=Signals(ctx.catalog), features=features, _built={}
         )
         self.tenant = tenant
 

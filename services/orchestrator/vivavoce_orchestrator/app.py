@@ -30,6 +30,7 @@ from vivavoce_orchestrator.web.problems import answer_errors_as_problems
 
 FEATURE_NAMES = (
     "review",
+    "uploads",
     "webhooks",
     "email",
     "reports",

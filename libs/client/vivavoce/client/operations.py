@@ -21,6 +21,7 @@ from vivavoce_common.contracts.interviews import (
     Priority,
 )
 from vivavoce_common.contracts.submissions import Uploaded
+from vivavoce_common.contracts.uploads import UploadLink
 
 HOLD_SECONDS = 25
 """The longest `?wait=` that is asked for: under the 30 s at which many proxies cut a request."""
@@ -175,6 +176,26 @@ def retake(
     path = _route("interviews", interview_id, "videos", video_id)
     reply = yield Call("PUT", path, json=body, idempotency_key=key)
     return parse(InterviewResource, reply)
+
+
+def upload_link(
+    interview_id: str,
+    video_id: str,
+    *,
+    question: str | None = None,
+    language: str | None = None,
+    max_bytes: int | None = None,
+    expires_in_seconds: int | None = None,
+) -> Exchange[UploadLink]:
+    """A tus endpoint through which a browser, with no key, uploads this answer or its retake."""
+    body = {
+        "question": question,
+        "language": language,
+        "maxBytes": max_bytes,
+        "expiresInSeconds": expires_in_seconds,
+    }
+    path = _route("interviews", interview_id, "videos", video_id, "upload-link")
+    return parse(UploadLink, (yield Call("POST", path, json=body, harmless_twice=True)))
 
 
 def close_interview(interview_id: str) -> Exchange[InterviewResource]:

@@ -18,6 +18,10 @@ class RefusalError(Exception):
         self.retry_after = retry_after
 
 
+class BadRequestError(RefusalError):
+    status = 400
+
+
 class UnauthorizedError(RefusalError):
     status = 401
 

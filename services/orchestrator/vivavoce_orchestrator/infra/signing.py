@@ -2,9 +2,14 @@
 
 import hmac
 from base64 import urlsafe_b64encode
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from vivavoce_orchestrator.infra.refusals import GoneError, UnauthorizedError
+
+
+def whole_second(time: datetime) -> datetime:
+    """Round up to what a token can hold, so that a link lasts no less than was asked."""
+    return (time + timedelta(microseconds=999_999)).replace(microsecond=0)
 
 
 class Signer:

@@ -25,12 +25,20 @@ log = structlog.get_logger()
 
 MEDIA_TYPE = "application/problem+json"
 RETRY_SECONDS = 2
+EXPECTED = (
+    RefusalError,
+    RequestValidationError,
+    HTTPException,
+    StoreError,
+    MediaStoreError,
+    ClientDisconnect,
+)
+"""Any other error is a fault in our own code."""
 
 
 def answer_errors_as_problems(app: FastAPI) -> None:
-    known = (RefusalError, RequestValidationError, HTTPException, StoreError, MediaStoreError)
-    for kind in (*known, ClientDisconnect, Exception):
-        app.add_exception_handler(kind, _answer)
+    for kind in (*EXPECTED, Exception):
+        app.add_exception_handler(kind, answer)
 
 
 def as_refusal(error: Exception) -> RefusalError | None:
@@ -53,7 +61,7 @@ def as_refusal(error: Exception) -> RefusalError | None:
     return None
 
 
-async def _answer(request: Request, error: Exception) -> Response:
+async def answer(request: Request, error: Exception) -> Response:
     if refusal := as_refusal(error):
         headers = {}
         if refusal.retry_after is not None:

@@ -25,7 +25,7 @@ class Recording:
         self._chunks = aiter(chunks)
         self._max_bytes = max_bytes
         self._digest = hashlib.sha256()
-        self._size = 0
+        self.size = 0
         self.head = b""
 
     async def read_head(self) -> None:
@@ -49,15 +49,15 @@ class Recording:
     def describe(self, media: Media) -> Media:
         return media.but(
             stored=True,
-            size=self._size,
+            size=self.size,
             content_type=sniff(self.head),
             error=not_media(self.head),
             fingerprint=self._digest.hexdigest(),
         )
 
     def _count(self, chunk: bytes) -> bytes:
-        self._size += len(chunk)
-        if self._size > self._max_bytes:
+        self.size += len(chunk)
+        if self.size > self._max_bytes:
             raise TooLargeError("recording", self._max_bytes)
         self._digest.update(chunk)
         return chunk

@@ -12,7 +12,7 @@ from vivavoce_orchestrator.core.tenants.rules.tenants import (
     Tenant,
     key_digest,
 )
-from vivavoce_orchestrator.infra.refusals import RateLimitedError, UnauthorizedError
+from vivavoce_orchestrator.infra.refusals import GoneError, RateLimitedError, UnauthorizedError
 
 BOOTSTRAP_KEY_ID = "key_bootstrap"
 
@@ -31,6 +31,13 @@ async def caller_of(ctx: Context, key: Key | None) -> Caller:
     if key is None or tenant is None:
         raise UnauthorizedError("invalid_key", "Authorization: the key is unknown or revoked.")
     return Caller(key=key, tenant=tenant)
+
+
+async def check_issuer(ctx: Context, issuer: str) -> None:
+    """Refuse a link whose key has since been revoked, or given another secret."""
+    key = await ctx.store.keys.get(issuer.partition("~")[0])
+    if key and (key.revoked_at or key.issuer != issuer):
+        raise GoneError("link_expired", "The key that made this link was revoked.")
 
 
 async def count_submission(ctx: Context, tenant: Tenant, submission_id: str) -> None:

@@ -7,9 +7,11 @@ from vivavoce_common.contracts.privacy import Link
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.read import find_interview
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.tenants.access import check_issuer
 from vivavoce_orchestrator.core.tenants.audit import audit, audit_as
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
-from vivavoce_orchestrator.infra.refusals import GoneError, NotFoundError
+from vivavoce_orchestrator.infra.refusals import NotFoundError
+from vivavoce_orchestrator.infra.signing import whole_second
 
 _PURPOSE = "review"
 _RECORDING_PURPOSE = "review-recording"
@@ -34,8 +36,7 @@ async def create_link(
 ) -> Link:
     interview = await find_interview(ctx, caller.tenant.id, interview_id)
     await audit(ctx, caller, "review_link.created", interview.id, now)
-    # A token holds whole seconds, and rounding down would make a link last less than was asked.
-    expires_at = (now + lifetime + timedelta(microseconds=999_999)).replace(microsecond=0)
+    expires_at = whole_second(now + lifetime)
     path = review_path(ctx, interview.id, caller.key.issuer, expires_at)
     return Link(url=ctx.settings.public_url + path, expires_at=expires_at)
 
@@ -44,10 +45,8 @@ async def open_review(ctx: Context, token: str, now: datetime) -> Review:
     interview_id, issuer = ctx.signer.verify_at(_PURPOSE, token, now).split(".")
     ctx.store.check_reachable()
     interview = await find_interview(ctx, None, interview_id)
-    issuer_id = issuer.partition("~")[0]
-    if (key := await ctx.store.keys.get(issuer_id)) and (key.revoked_at or key.issuer != issuer):
-        raise GoneError("link_expired", "The key that made this link was revoked.")
-    return Review(interview, issuer_id)
+    await check_issuer(ctx, issuer)
+    return Review(interview, issuer.partition("~")[0])
 
 
 async def view(ctx: Context, review: Review, now: datetime) -> dict[str, str]:

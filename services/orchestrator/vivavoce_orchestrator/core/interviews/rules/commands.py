@@ -137,6 +137,13 @@ def _claim(interview: Interview, media_id: str, uploads: Collection[Media], now:
     )
 
 
+def check_takes_answer(interview: Interview, video_id: str, now: datetime) -> None:
+    """Refuse where the interview would take no answer for this video."""
+    _check_not_cancelled(interview)
+    if interview.video(video_id) is None:
+        _check_room(interview, now)
+
+
 def _check_not_cancelled(interview: Interview) -> None:
     if interview.status == "cancelled":
         raise ConflictError("interview_cancelled", "The interview was cancelled. Submit a new one.")

@@ -1,0 +1,30 @@
+"""Links through which a browser uploads one answer."""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import ConfigDict, Field, StringConstraints
+
+from vivavoce_common.contracts.base import Model, Request
+from vivavoce_common.contracts.fields import SpokenLanguage
+from vivavoce_common.contracts.privacy import MAX_LINK_SECONDS
+from vivavoce_common.contracts.submissions import MAX_QUESTION_LENGTH
+
+DEFAULT_UPLOAD_SECONDS = 24 * 3600
+
+
+class UploadLinkRequest(Request):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"question": "Why this role?", "maxBytes": 200_000_000}]}
+    )
+
+    question: Annotated[str, StringConstraints(max_length=MAX_QUESTION_LENGTH)] | None = None
+    language: SpokenLanguage | None = None
+    max_bytes: int | None = Field(None, ge=1, description="The server's own limit applies too.")
+    expires_in_seconds: int = Field(DEFAULT_UPLOAD_SECONDS, ge=1, le=MAX_LINK_SECONDS)
+
+
+class UploadLink(Model):
+    url: str = Field(description="A tus 1.0 creation endpoint that needs no key.")
+    check_url: str = Field(description="Takes a few recording checks, with no key.")
+    expires_at: datetime

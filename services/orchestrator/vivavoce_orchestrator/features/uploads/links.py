@@ -1,0 +1,99 @@
+"""Make an upload link, and find it again from its token."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import datetime, timedelta
+
+from vivavoce_common.contracts.uploads import UploadLink, UploadLinkRequest
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.read import find_interview
+from vivavoce_orchestrator.core.interviews.rules.commands import check_takes_answer
+from vivavoce_orchestrator.core.tenants.access import check_issuer, count_submission
+from vivavoce_orchestrator.core.tenants.audit import audit
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller, Tenant, check_no_hold
+from vivavoce_orchestrator.features.uploads.rules import FORGET_AFTER, Link, count_check
+from vivavoce_orchestrator.features.uploads.store import Links
+from vivavoce_orchestrator.infra.records import new_id
+from vivavoce_orchestrator.infra.refusals import NotFoundError, UnavailableError
+from vivavoce_orchestrator.infra.signing import whole_second
+
+_PURPOSE = "upload"
+
+
+async def create_link(
+    ctx: Context,
+    caller: Caller,
+    interview_id: str,
+    video_id: str,
+    request: UploadLinkRequest,
+    now: datetime,
+) -> UploadLink:
+    """The link counts against the plan, so that its answer is never refused for a rate."""
+    await check_answerable(ctx, caller.tenant, interview_id, video_id, now)
+    expires_at = whole_second(now + timedelta(seconds=request.expires_in_seconds))
+    limit = ctx.settings.max_media_bytes
+    link = Link(
+        id=new_id("lnk"),
+        tenant_id=caller.tenant.id,
+        interview_id=interview_id,
+        video_id=video_id,
+        question=request.question,
+        language=request.language,
+        max_bytes=min(request.max_bytes or limit, limit),
+        issuer=caller.key.issuer,
+        expires_at=expires_at,
+        due_at=expires_at + FORGET_AFTER,
+    )
+    await count_submission(ctx, caller.tenant, link.id)
+    await audit(ctx, caller, "upload_link.created", interview_id, now)
+    await ctx.store[Links].insert(link)
+    try:
+        await find_interview(ctx, link.tenant_id, interview_id)
+    except NotFoundError:  # Erased meanwhile.
+        await ctx.store[Links].delete([link.id])
+        raise
+    url = link_url(ctx, link)
+    return UploadLink(url=url, check_url=f"{url}/checks", expires_at=expires_at)
+
+
+def link_url(ctx: Context, link: Link) -> str:
+    token = ctx.signer.sign_until(_PURPOSE, link.id, link.expires_at)
+    return f"{ctx.settings.public_url}/uploads/{token}"
+
+
+async def open_link(ctx: Context, token: str, now: datetime) -> Link:
+    """The token's link, unless it expired, its key was revoked or its interview was erased."""
+    link_id = ctx.signer.verify_at(_PURPOSE, token, now)
+    ctx.store.check_reachable()
+    link = await ctx.store[Links].current(link_id)
+    await find_interview(ctx, link.tenant_id, link.interview_id)
+    await check_issuer(ctx, link.issuer)
+    return link
+
+
+@asynccontextmanager
+async def counted_check(ctx: Context, token: str, now: datetime) -> AsyncIterator[Link]:
+    """Spend one of the link's checks on the block. It is given back if we could not check."""
+    links = ctx.store[Links]
+    link = await links.change((await open_link(ctx, token, now)).id, count_check)
+    try:
+        yield link
+    except UnavailableError:
+        await links.update(link.id, lambda each: each.but(checks=each.checks - 1))
+        raise
+
+
+async def check_answerable(
+    ctx: Context, tenant: Tenant, interview_id: str, video_id: str, now: datetime
+) -> None:
+    """Refuse an answer before it is recorded, if it would be refused afterwards."""
+    interview = await find_interview(ctx, tenant.id, interview_id)
+    check_takes_answer(interview, video_id, now)
+    if interview.video(video_id):
+        check_no_hold(tenant.policy)
+
+
+async def tenant_of(ctx: Context, link: Link) -> Tenant:
+    if tenant := await ctx.store.tenants.get(link.tenant_id):
+        return tenant
+    raise NotFoundError("upload link")
