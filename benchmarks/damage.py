@@ -33,7 +33,7 @@ SOURCES = [
     ("wh_address_5.mp4", "accents/mandarin_m_0482.ogg"),
     ("wh_address_6.mp4", "speech/fleurs-de-003.ogg"),
     ("grid_lbbc2a.mpg", "accents/mandarin_f_0036.ogg"),
-    ("head_pose_male.mp4", "speech/LJ001-0005.wav"),
+    ("grid_lrwp9a.mpg", "speech/LJ001-0005.wav"),
     ("grid_bbaf2n.mpg", "speech/mfa_cold_corpus.wav"),
 ]
 """A video, and the speech that is laid over it where its own is too short."""

@@ -200,7 +200,7 @@ def is_upright(frame):
 
 
 def turned(quarters):
-    square = moving(3, size=(96, 96)).with_planes(marked)
+    square = moving(3, size=(96, 96), speed=2).with_planes(marked)
     return square.with_planes(lambda planes: [np.rot90(p, quarters) for p in planes]).pictures
 
 

@@ -29,8 +29,6 @@ _LONG_SECONDS = 3.0
 """A hold that drifts apart was slow motion, unless it lasted longer than a person keeps still."""
 _FULL_CONTRAST_LEVELS, _LEAST_CONTRAST = 200, 0.35
 """The range of a well-lit picture, and the share of it under which the codec's noise remains."""
-_BLANK_LEVELS = 16
-"""A picture with less contrast shows nothing that could move, such as a covered lens."""
 
 
 @dataclass
@@ -102,17 +100,17 @@ def _contrast(glimpse: Glimpse) -> float:
 
 
 def _is_repeat(before: Glimpse, now: Glimpse) -> bool:
-    most = round(_REPEAT_LEVELS * _contrast(now))
-
     def is_same(one: Levels, other: Levels) -> bool:
         change = np.abs(one - other)
-        is_slight = change.max() <= most
-        return bool(is_slight and np.count_nonzero(change) <= _REPEAT_SHARE * change.size)
+        # The first test is the cheapest, and nearly every live frame fails it.
+        return bool(
+            (most := change.max()) <= _REPEAT_LEVELS
+            and most <= round(_REPEAT_LEVELS * _contrast(now))
+            and np.count_nonzero(change) <= _REPEAT_SHARE * change.size
+        )
 
     return (
-        is_same(before.coarse, now.coarse)
-        and now.contrast > _BLANK_LEVELS
-        and is_same(before.fine, now.fine)
+        is_same(before.coarse, now.coarse) and not now.is_blank and is_same(before.fine, now.fine)
     )
 
 

@@ -15,7 +15,10 @@ _SMALL_PIXELS = 480
 """Up to this length, the fine samples are all the pixels."""
 _BLOCK = 4
 """Samples a side. The mean of so many averages out noise, and keeps an edge that moved."""
+_BLANK_LEVELS = 16
+"""A picture with less contrast shows nothing, as under a covered lens."""
 _REMEMBERED_SECONDS = 1.6
+"""Longer than an encoder takes to finish sharpening a frozen picture."""
 
 
 class Glimpse:
@@ -25,7 +28,14 @@ class Glimpse:
         self.time, self._luma = time, luma
         self.size = luma.shape
         self.coarse = _sampled(luma, _COARSE_PIXELS)
-        self.contrast = int(np.ptp(self.coarse))
+
+    @cached_property
+    def contrast(self) -> int:
+        return int(np.ptp(self.coarse))
+
+    @property
+    def is_blank(self) -> bool:
+        return self.contrast <= _BLANK_LEVELS
 
     @cached_property
     def fine(self) -> Levels:

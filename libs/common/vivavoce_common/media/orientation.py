@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from vivavoce_common.media.motion import Recent
+from vivavoce_common.media.motion import Glimpse
 
 Turn = NDArray[np.float64]
 
@@ -15,11 +15,13 @@ _FOUND, _SURE = 0.5, 0.9
 """The scores from which a face is there, and from which no other turn is tried."""
 _BETTER = 0.2
 """A turn must score this much more than the present one, or a tilted head would flip it."""
-_SOONEST_SECONDS, _WITH_FACE_SECONDS, _LATEST_SECONDS = 0.25, 4.0, 8.0
-"""Between looks. With no face each costs four scores, so the wait doubles from the soonest."""
-_CUT_LEVELS = 15
-"""A mean change this large, and much larger than the last, is a cut or a camera that was turned."""
-_CUT_STEPS = 3
+_SOONEST_SECONDS, _LATEST_SECONDS = 0.5, 8.0
+"""Between looks at one scene. The wait grows from the soonest until a face is found."""
+_NEW_SCENE_SECONDS = 0.2
+"""The wait once the scene has changed. It grows while the scene keeps changing, as in a hand."""
+_GROWTH = 3
+_NEW_SCENE_CONTRAST = 0.12
+"""A mean change of this share of the contrast is a cut or a turned camera, and not a gesture."""
 
 
 class Orienter:
@@ -27,24 +29,25 @@ class Orienter:
 
     def __init__(self) -> None:
         self._quarters = 0
-        self._wait, self._looked_at = 0.0, -math.inf
-        self._last_change = 0.0
+        self._seen: Glimpse | None = None
+        """The frame of the last look."""
+        self._wait, self._new_scene_wait = 0.0, _NEW_SCENE_SECONDS
 
     @property
     def is_turned(self) -> bool:
         return self._quarters != 0
 
-    def turn(self, recent: Recent, score: Callable[[Turn], float]) -> Turn:
-        """The turn for the newest frame. `score` rates the face in it under a turn."""
-        time = recent[-1].time
-        if self._is_cut(recent):
-            self._wait = min(self._wait, _SOONEST_SECONDS)
-        if time - self._looked_at >= self._wait:
-            self._looked_at = time
-            if self._look(score):
-                self._wait = _WITH_FACE_SECONDS
-            else:
-                self._wait = min(max(2 * self._wait, _SOONEST_SECONDS), _LATEST_SECONDS)
+    def turn(self, now: Glimpse, score: Callable[[Turn], float]) -> Turn:
+        """The turn for the next frame. `score` rates the face in it under a turn."""
+        waited = now.time - self._seen.time if self._seen else math.inf
+        is_new = waited >= self._new_scene_wait and self._is_new_scene(now)
+        if (is_new or waited >= self._wait) and not now.is_blank:
+            is_restless = is_new and waited < _GROWTH * self._new_scene_wait
+            self._new_scene_wait = (
+                _grown(self._new_scene_wait) if is_restless else _NEW_SCENE_SECONDS
+            )
+            self._seen, retry = now, max(_grown(self._wait), _SOONEST_SECONDS)
+            self._wait = _LATEST_SECONDS if self._look(score) else retry
         return _TURNS[self._quarters]
 
     def _look(self, score: Callable[[Turn], float]) -> bool:
@@ -57,9 +60,12 @@ class Orienter:
             self._quarters = quarters
         return max(best, present) >= _FOUND
 
-    def _is_cut(self, recent: Recent) -> bool:
-        if len(recent) < 2 or recent[-1].size != recent[-2].size:
+    def _is_new_scene(self, now: Glimpse) -> bool:
+        if self._seen is None or self._seen.size != now.size:
             return True
-        change = float(np.abs(recent[-1].coarse - recent[-2].coarse).mean())
-        last, self._last_change = self._last_change, change
-        return change > max(_CUT_LEVELS, _CUT_STEPS * last)
+        change = np.abs(now.coarse[::4, ::4] - self._seen.coarse[::4, ::4])
+        return bool(change.sum() > _NEW_SCENE_CONTRAST * self._seen.contrast * change.size)
+
+
+def _grown(wait: float) -> float:
+    return min(_GROWTH * wait, _LATEST_SECONDS)

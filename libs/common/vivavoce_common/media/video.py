@@ -73,13 +73,13 @@ def sample_frames(
         yield from _sample_unchecked(recording, recording.video, rate)
     orienter, ticks = Orienter(), _Ticks(rate)
     for start, take in recording.takes:
-        for frame, recent in _sample_take(recording, start, take, ticks):
+        for frame, glimpse in _sample_take(recording, start, take, ticks):
             if face_score is None:
                 yield frame
                 continue
-            turn = orienter.turn(recent, partial(_score, face_score, frame))
+            turn = orienter.turn(glimpse, partial(_score, face_score, frame))
             recording.picture.rotated |= orienter.is_turned
-            yield _turned(frame, turn)
+            yield _turned(frame, turn) if orienter.is_turned else frame
 
 
 def in_bursts(frames: Iterator[Frame], burst_bytes: int = 16_000_000) -> Iterator[Frame]:
@@ -132,7 +132,7 @@ class _Converter:
 
 def _sample_take(
     recording: Recording, start: float, take: Take, ticks: _Ticks
-) -> Iterator[tuple[Frame, Recent]]:
+) -> Iterator[tuple[Frame, Glimpse]]:
     coverage = recording.picture
     if take.picture is None:
         coverage.add_gap(start, start + take.duration)
@@ -153,7 +153,8 @@ def _sample_take(
             frame = converter.convert(time, decoded)
             recent.add(Glimpse(time, frame.planes[0]))
             smears.see(recent, after_keyframe)
-            yield replace(frame, repeated=freezes.see(recent, after_keyframe)), recent
+            repeated = freezes.see(recent, after_keyframe)
+            yield replace(frame, repeated=True) if repeated else frame, recent[-1]
             after_keyframe = False
     smears.close()
     freezes.close(dropouts.close())
