@@ -15,6 +15,7 @@ from vivavoce_common.contracts.submissions import AnswerRequest, InterviewReques
 from vivavoce_orchestrator.core.declaration import CORE
 from vivavoce_orchestrator.core.feature import Feature
 from vivavoce_orchestrator.core.interviews import change_interview, media
+from vivavoce_orchestrator.core.interviews.read import show_interview
 from vivavoce_orchestrator.core.interviews.settler import Settler
 from vivavoce_orchestrator.core.interviews.submit import submit
 from vivavoce_orchestrator.core.jobs import attempts
@@ -79,8 +80,14 @@ class Replica:
         return (await self.ctx.store.jobs.steps([interview.id]))[interview.id]
 
     async def step(self, interview, name="echo"):
-        [job] = [job for job in await self.steps(interview) if job.step.name == name]
-        return job
+        """Of the newest take."""
+        named = [job for job in await self.steps(interview) if job.step.name == name]
+        return max(named, key=lambda job: job.step.revision)
+
+    async def results(self, interview):
+        """The first video's results as a caller reads them. Each names the step that gave it."""
+        latest = await self.ctx.store.interviews.get(interview.id)
+        return (await show_interview(self.ctx, latest, clock.now())).videos[0].results
 
     async def finish(self, interview):
         """Redo what is marked and complete what can run. Gives the interview and its events."""
@@ -96,10 +103,11 @@ class Replica:
                 await self.complete(job)
 
         names = ["fetch", *interview.pipeline]
-        wanted = {interview.step_id(video, name) for video in interview.videos for name in names}
+        takes = [take for video in interview.videos for take in video.takes]
+        wanted = {interview.step_id(take, name) for take in takes for name in names}
         assert {job.id: job.finished for job in steps} == dict.fromkeys(wanted, True)
         kept = await store.media.get_many(interview.media_ids)
-        assert set(kept) == {video.media_id for video in interview.videos}
+        assert set(kept) == {take.media_id for take in takes}
         events = await store.events.after(self.tenant.id, 0, 100)
         assert [event.number for event in events] == list(range(1, len(events) + 1))
         assert len(await store.jobs.get_many(list(map(_follow_up_id, events)))) == len(events)

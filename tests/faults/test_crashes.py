@@ -59,6 +59,35 @@ async def test_retake_replaces_the_steps_and_the_recording_once(installation):
         assert (interview.videos[0].revision, events) == (2, ONE_ENDING * 2)
 
 
+async def test_retakes_result_replaces_the_answer_once_and_leaves_nothing_of_it(installation):
+    async for sound, doomed in installation.crashes():
+        interview, _ = await sound.finish(await sound.submit())
+        await sound.retake(interview, await sound.upload())
+        step = await sound.step(interview)
+        with suppress(CrashError):
+            await doomed.complete(step)
+        assert await sound.results(interview)
+        interview, events = await sound.finish(interview)
+        assert await sound.results(interview) == {"echo": {"of": step.id}}
+        assert (interview.videos[0].public_revision, events) == (2, ONE_ENDING * 2)
+
+
+async def test_retake_that_fails_leaves_the_answer_and_is_reported_once(installation):
+    async for sound, doomed in installation.crashes():
+        interview, _ = await sound.finish(await sound.submit())
+        before = await sound.results(interview)
+        await sound.retake(interview, await sound.upload())
+        step = await sound.step(interview)
+        with suppress(CrashError):
+            await doomed.fail(step)
+        await sound.fail(step)
+        interview, events = await sound.finish(interview)
+        [video] = interview.videos
+        assert (video.status, video.revision, video.retake_error.code) == ("completed", 1, "broken")
+        assert await sound.results(interview) == before
+        assert events == [*ONE_ENDING, "job.failed", *ONE_ENDING]
+
+
 async def test_retry_starts_one_new_run(installation):
     async for sound, doomed in installation.crashes():
         interview = await sound.submit(analyses=["later"])
@@ -102,6 +131,7 @@ async def test_steps_that_a_dying_replica_wrote_for_a_replaced_take_raise_nothin
     interview = await sound.submit()
     old_steps, old_step = await sound.steps(interview), await sound.step(interview)
     await sound.retake(interview, await sound.upload())
+    await sound.complete(await sound.step(interview))
     await sound.ctx.store.jobs.insert_each(old_steps)
     await sound.fail(old_step)
     assert (await sound.finish(interview))[1] == ONE_ENDING

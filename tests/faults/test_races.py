@@ -48,7 +48,32 @@ async def test_overtaken_retake_leaves_no_step_behind(installation):
         interview, first, second = await sound.submit(), await sound.upload(), await sound.upload()
         await race(stalled.retake(interview, first), sound.retake(interview, second))
         interview, events = await sound.finish(interview)
-        assert (interview.videos[0].revision, events) == (3, ONE_ENDING)
+        assert (interview.videos[0].public_revision, events) == (3, ONE_ENDING)
+
+
+async def test_good_retake_outlives_a_broken_one_that_races_its_result(installation):
+    async def send_a_broken_one(replica, interview):
+        await replica.retake(interview, await replica.upload())
+        await replica.fail(await replica.step(interview))
+
+    async for sound, stalled, race in installation.races():
+        interview, _ = await sound.finish(await sound.submit())
+        await sound.retake(interview, await sound.upload())
+        good = await sound.step(interview)
+        await race(stalled.complete(good), send_a_broken_one(sound, interview))
+        [video] = (await sound.finish(interview))[0].videos
+        assert (video.public_revision, video.retake_error.code) == (2, "broken")
+        assert await sound.results(interview) == {"echo": {"of": good.id}}
+
+
+async def test_reader_sees_one_take_or_the_other_while_a_retake_replaces_it(installation):
+    async for sound, stalled, race in installation.races():
+        interview, _ = await sound.finish(await sound.submit())
+        before = await sound.results(interview)
+        await sound.retake(interview, await sound.upload())
+        step = await sound.step(interview)
+        seen, _ = await race(stalled.results(interview), sound.complete(step))
+        assert seen in (before, {"echo": {"of": step.id}})
 
 
 async def test_cancel_against_the_final_result_gives_one_ending(installation):

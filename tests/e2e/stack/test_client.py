@@ -16,9 +16,10 @@ def test_interview_goes_from_submission_through_a_retake_to_erasure(stack):
         interview = client.submit(candidate, [video], **options)
         assert client.submit(candidate, [video], **options).id == interview.id
 
-        assert client.retake(interview.id, "q1", SECOND).videos[0].revision == 2
+        assert client.retake(interview.id, "q1", SECOND).videos[0].retake_pending
         client.close_interview(interview.id)
-        assert client.wait(interview.id).status == "completed"
+        ended = client.wait(interview.id)
+        assert (ended.status, ended.videos[0].revision) == ("completed", 2)
 
         assert [found.id for found in client.interviews(candidate_id=candidate)] == [interview.id]
         assert "-->" in client.captions(interview.id, "q1")

@@ -169,7 +169,11 @@ def retake(
     *,
     idempotency_key: str | None = None,
 ) -> Exchange[InterviewResource]:
-    """Replace an answer, or add one to an open interview."""
+    """Add an answer to an open interview, or send a retake.
+
+    A retake replaces the answer once it has been analysed: `wait`, then read the video's
+    `revision` or its `retake_error`.
+    """
     key = idempotency_key or str(uuid4())
     body = yield from _video_body(video, key)
     del body["id"]  # The path names the video.

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from vivavoce_common.contracts.base import Model
+from vivavoce_common.contracts.base import Model, added_later
 from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.interviews import InterviewStatus
 from vivavoce_common.contracts.tolerance import Open
@@ -21,6 +21,7 @@ class VideoData(InterviewData):
 
     video_id: str
     revision: int
+    retake_error: Error | None = added_later("Why a retake did not replace this revision.")
 
 
 class ErasureData(Model):

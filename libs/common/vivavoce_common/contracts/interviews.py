@@ -64,6 +64,13 @@ class VideoResource(Model):
     video_url: str | None = None
     media_id: str | None = None
     error: Error | None = None
+    retake_pending: bool = Field(
+        False,
+        description="`steps` are a retake's, and `results` still the earlier answer's.",
+    )
+    retake_error: Error | None = Field(
+        None, description="Why the latest retake did not replace this answer."
+    )
     steps: dict[str, StepResource]
     results: dict[str, JsonObject] = Field(default_factory=dict)
 

@@ -60,6 +60,8 @@ async def test_files_go_with_their_video_even_in_mid_upload(system, running, tmp
     path = f"/api/v1/interviews/{interview['id']}"
     if end == "retake":
         ok(await api.put(f"{path}/videos/1", json={"mediaId": await api.upload()}))
+        (await system.worker()).answer_all()
+        await api.ended(interview)
     else:
         ok(await api.delete(path))
     problem(await api.get(f"{files}/whole"), 404, "not_found")

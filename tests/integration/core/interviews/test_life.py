@@ -1,4 +1,4 @@
-"""Open interviews, retakes, cancelling and retrying."""
+"""Open interviews, cancelling and retrying."""
 
 from datetime import timedelta
 
@@ -41,37 +41,6 @@ async def test_open_interview_closes_by_itself_after_seven_days(system):
     await event_types(system, 1)
     await Waker(system.ctx).run_once(clock.now() + timedelta(days=7))
     assert (await system.api.ended(interview))["status"] == "completed"
-
-
-async def test_retake_replaces_the_media_and_results_and_ends_anew(system, tmp_path):
-    worker = await system.worker()
-    interview = await system.api.submit(
-        [{"mediaId": await system.api.upload(), "question": "Why?"}]
-    )
-    await (await worker.take()).complete({"take": 1})
-    first = await system.api.ended(interview)
-
-    media_id, key = await system.api.upload(), {"Idempotency-Key": "retake"}
-    for _ in range(2):
-        again = ok(await put(system.api, interview, "1", media_id, headers=key))
-        assert (again["status"], again["summary"], again["finishedAt"]) == (
-            "processing",
-            None,
-            None,
-        )
-        assert {"revision": 2, "question": "Why?", "results": {}}.items() <= again["videos"][
-            0
-        ].items()
-    problem(await put(system.api, interview, "1", headers=key), 409, "idempotency_conflict")
-    assert not (tmp_path / "media/default" / first["videos"][0]["mediaId"]).exists()
-    old_step = first["videos"][0]["steps"]["echo"]["jobId"]
-    problem(await system.api.get(f"/api/v1/jobs/{old_step}"), 404, "not_found")
-
-    await (await worker.take()).complete({"take": 2})
-    second = await system.api.ended(interview)
-    assert second["videos"][0]["results"] == {"echo": {"take": 2}}
-    assert second["version"] > again["version"] > first["version"]
-    assert await event_types(system, 4) == ["video.completed", "interview.completed"] * 2
 
 
 async def test_retake_cannot_use_another_interviews_upload(system):

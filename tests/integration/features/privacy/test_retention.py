@@ -128,8 +128,30 @@ async def test_retake_that_races_retention_wins(system):
     ok(await system.api.put(f"/api/v1/interviews/{interview['id']}/videos/1", json=retake))
     await erase_expired(system.ctx, "job_1", "default", expired, by, clock.now())
     await until(lambda: system.database().erasures.find_one({"sweeps": 1}))
-    assert (await (await worker.take()).get_video()).is_success
-    assert (await system.api.read(interview))["videos"][0]["revision"] == 2
+    step = await worker.take()
+    assert (await step.get_video()).is_success
+    await step.complete()
+    assert (await system.api.ended(interview))["videos"][0]["revision"] == 2
+
+
+async def test_failed_retake_has_its_time_after_the_answers_recording_is_gone(
+    system, days_later, tmp_path
+):
+    api = system.api
+    (await system.worker()).answer_all()
+    ended = await api.ended(await api.submit())
+    days = Policy().media_retention_days + 1
+    await days_later(days)
+    await until(lambda: not stored(tmp_path))
+
+    retake = {"mediaId": await api.upload(b"no recording")}
+    ok(await api.put(f"/api/v1/interviews/{ended['id']}/videos/1", json=retake))
+    await api.ended(ended)
+    by = clock.now()
+    assert await system.ctx.store[Retention].interviews_with_media("default", by) == [ended["id"]]
+    await days_later(days + 1)
+    await until(lambda: not stored(tmp_path))
+    assert await system.ctx.store[Retention].interviews_with_media("default", by) == []
 
 
 async def test_looking_for_what_is_due_reads_nothing_that_is_not(system):

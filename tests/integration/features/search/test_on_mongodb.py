@@ -38,9 +38,10 @@ async def test_retake_and_erasure_take_the_old_words_out(system):
     await found(api, "first")
 
     ok(await api.put(f"{path}/videos/1", json={"mediaId": await api.upload()}))
-    assert await hits(api, "first") == []
+    assert len(await hits(api, "first")) == 1
     await (await worker.take()).complete(speech("second thoughts"))
     await found(api, "second")
+    assert await hits(api, "first") == []
     await until(lambda: database.transcripts.count_documents({"terms": "first"}) == 0)
 
     ok(await api.delete(path))

@@ -58,6 +58,17 @@ class InterviewLife(RuleBasedStateMachine):
             silent = new is not changed and new.status == "cancelled"
             if old and old.status == "processing" != new.status and not silent:
                 self.endings[getattr(new, "revision", None) and new.id] += 1
+        for old in before.videos:
+            self.check_replacement(old, changed.video(old.id))
+
+    def check_replacement(self, old, new):
+        assert old.media_id not in self.interview.discarded or new.revision > old.revision
+        if new.revision != old.revision:
+            assert new.public_revision > old.public_revision
+            assert any(step.has_result for step in self.analyses_of(new)), "nothing proved it"
+
+    def analyses_of(self, take):
+        return [self.jobs[self.interview.step_id(take, name)] for name in "abc"]
 
     def planner(self):
         """One run of `advance`, which yields wherever another writer could come between."""
@@ -72,10 +83,14 @@ class InterviewLife(RuleBasedStateMachine):
             yield
             won &= self.write_job(job)
         for job in planned.delete:
+            answers = {(video.id, video.revision) for video in self.interview.videos}
+            assert (job.step.video_id, job.step.revision) not in answers, "an answer lost a step"
             self.jobs.pop(job.id, None)
         yield
         if won:
             self.write_interview(planned.interview)
+        if planned.replaces:
+            yield from self.planner()
 
     @rule()
     def settle(self):
@@ -137,7 +152,7 @@ class InterviewLife(RuleBasedStateMachine):
             expired = lifecycle.expire(job, CATALOG.queue(job.queue), LEASE, T0, self.now)
             self.write_job(lifecycle.recall(expired))
 
-    @rule(command=st.sampled_from(["retry", "retry", "retake", "add", "close", "cancel"]))
+    @rule(command=st.sampled_from(["retry", "retry", "retake", "retake", "add", "close", "cancel"]))
     def caller_commands(self, command):
         interview, now = self.interview, self.now
         with suppress(ConflictError):
@@ -170,8 +185,9 @@ class InterviewLife(RuleBasedStateMachine):
         for video in self.interview.videos:
             if video.status in ("processing", "cancelled"):
                 continue
-            steps = [self.jobs[self.interview.step_id(video, name)] for name in "abc"]
+            steps = self.analyses_of(video)
             assert all(step.finished for step in steps)
+            assert not video.pending_retake
             done = sum(step.state is State.COMPLETED for step in steps)
             assert video.status == {0: "failed", 3: "completed"}.get(done, "partial")
 
@@ -189,7 +205,9 @@ class InterviewLife(RuleBasedStateMachine):
         self.settle()
         assert self.interview.status != "processing"
         assert all(job.finished for job in self.jobs.values())
-        assert len(self.jobs) == 4 * len(self.interview.videos)
+        assert len(self.jobs) == 4 * sum(len(video.takes) for video in self.interview.videos)
+        let_go = set(self.interview.media_ids) - set(self.interview.held_media())
+        assert let_go == set(self.interview.discarded)
         self.each_result_and_each_ending_is_recorded_once()
         self.an_ended_video_agrees_with_its_steps()
 

@@ -36,7 +36,7 @@ async def remove_derived(ctx: Context, interview_ids: Collection[str]) -> None:
 
 
 async def carry_out(ctx: Context, plans: Sequence[PlannedChanges]) -> set[str]:
-    """Write the planned changes. Return the interviews that lost a race and need planning again."""
+    """Write the planned changes. Return the interviews that must be planned again."""
     finished = [job for planned in plans for job in planned.settle]
     # A step's event goes first, since the plan may start that step's next run.
     await announce(ctx, [event for job in finished if (event := job_event(job))])
@@ -48,7 +48,9 @@ async def carry_out(ctx: Context, plans: Sequence[PlannedChanges]) -> set[str]:
     saved = await ctx.store.interviews.save_many(mark_changed(interview) for interview in ended)
     raced |= {interview.id for interview in ended} - {interview.id for interview in saved}
 
-    marked = [interview for interview in (*saved, *unchanged) if interview.marked]
+    # The mark stays until the steps of a replaced take are gone too.
+    raced |= {planned.interview.id for planned in written if planned.replaces}
+    marked = [each for each in (*saved, *unchanged) if each.marked and each.id not in raced]
     _, all_clear = await asyncio.gather(
         ctx.store.jobs.unmark([job for job in finished if job.interview_id not in raced]),
         _follow_up(ctx, marked),

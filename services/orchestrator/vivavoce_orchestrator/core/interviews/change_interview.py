@@ -34,7 +34,7 @@ async def put_video(
         if answer_id in interview.answers:
             idempotency.check_repeat(interview.answers[answer_id], fingerprint)
             return interview
-        if interview.video(video_id):  # A retake deletes the answer before it.
+        if interview.video(video_id):  # A good retake deletes the answer before it.
             check_no_hold(tenant.policy)
         changed = commands.put_video(interview, video_id, answer, uploads, now)
         return changed.but(answers=interview.answers | {answer_id: fingerprint})

@@ -48,7 +48,7 @@ async def _wanted_video(ctx: Context, job: Job) -> Video | None:
     if interview is None or interview.erasure_id or job.step is None:
         return None
     video = interview.video(job.step.video_id)
-    return video if video and video.revision == job.step.revision else None
+    return video and video.take(job.step.revision)
 
 
 async def _download(ctx: Context, url: str, media: Media) -> None:

@@ -12,6 +12,7 @@ from vivavoce_common.contracts.fields import without_secrets
 from vivavoce_common.contracts.interviews import InterviewResource, StepResource, VideoResource
 from vivavoce_common.contracts.jobs import JobResource
 from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.results import results_of
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video
 from vivavoce_orchestrator.core.interviews.rules.plan import plan, stages
 from vivavoce_orchestrator.core.interviews.submit import Accepted
@@ -54,13 +55,12 @@ async def await_end(ctx: Context, tenant_id: str, interview_id: str, seconds: fl
 async def show_interview(ctx: Context, interview: Interview, now: datetime) -> InterviewResource:
     """The whole resource, with its results."""
     steps = (await ctx.store.jobs.steps([interview.id]))[interview.id]
-    completed = [job.id for job in steps if job.state is State.COMPLETED]
-    texts = await ctx.store.jobs.results(completed)
+    results = await results_of(ctx, [interview], {job.id for job in steps if job.has_result})
     # A retake or a retry since the interview was read would have changed its steps.
     latest = await find_interview(ctx, interview.tenant_id, interview.id)
-    if latest.version != interview.version and interview.status != "processing":
+    reopened = latest.version != interview.version and interview.status != "processing"
+    if reopened or latest.held_media() != interview.held_media():
         return await show_interview(ctx, latest, now)
-    results = {job_id: from_json(text) for job_id, text in texts.items()}
     return await _resource(ctx, interview, steps, results, now)
 
 
@@ -79,13 +79,15 @@ async def show_without_results(
     return [await _resource(ctx, each, steps[each.id], {}, now) for each in interviews]
 
 
-async def result(ctx: Context, interview: Interview, video_id: str, analysis: str) -> str:
-    """One result's JSON text."""
+async def result(ctx: Context, interview: Interview, video_id: str, analysis: str) -> JsonObject:
+    """Read one current result of a video."""
     video = interview.video(video_id)
     if video is None:
         raise NotFoundError("video")
-    for text in (await ctx.store.jobs.results([interview.step_id(video, analysis)])).values():
-        return text
+    for found in (
+        await results_of(ctx, [interview], [interview.step_id(video, analysis)])
+    ).values():
+        return found
     raise NotFoundError(f"{analysis} result for this video yet")
 
 
@@ -118,9 +120,8 @@ async def _resource(
     now: datetime,
 ) -> InterviewResource:
     steps = {job.id: job for job in stored}
-    if not all(
-        interview.step_id(v, name) in steps for v in interview.videos for name in stages(interview)
-    ):
+    takes = [take for video in interview.videos for take in video.takes]
+    if not all(interview.step_id(t, name) in steps for t in takes for name in stages(interview)):
         steps |= {job.id: job for job in plan(interview, stored, now).create}
     videos = [_video(ctx, interview, video, steps, results) for video in interview.videos]
     progress, estimate = 1.0, None
@@ -161,17 +162,20 @@ def _video(
     steps: Mapping[str, Job],
     results: Mapping[str, JsonObject],
 ) -> VideoResource:
-    jobs = {name: steps[interview.step_id(video, name)] for name in stages(interview)}
-    analyses = {name: jobs[name].id for name in interview.pipeline}
+    running = video.pending_retake or video
+    jobs = {name: steps[interview.step_id(running, name)] for name in stages(interview)}
+    analyses = {name: interview.step_id(video, name) for name in interview.pipeline}
     return VideoResource(
         id=video.id,
-        revision=video.revision,
+        revision=video.public_revision,
         status=video.status,
         question=video.question,
         language=video.language,
         video_url=video.url and without_secrets(video.url),
         media_id=None if video.url else video.media_id,
         error=video.error,
+        retake_pending=running is not video,
+        retake_error=video.retake_error,
         steps={name: _step(ctx, job) for name, job in jobs.items()},
         results={name: results[job_id] for name, job_id in analyses.items() if job_id in results},
     )

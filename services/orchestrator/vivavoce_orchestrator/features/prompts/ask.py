@@ -1,22 +1,24 @@
 """Ask a language model: a caller's prompt, or the digest of one answer."""
 
+from vivavoce_common.contracts.base import JsonObject
 from vivavoce_common.contracts.errors import JobError
 from vivavoce_common.contracts.prompts import Digest, PromptRequest, PromptResult
 from vivavoce_common.contracts.speech import SpeechResult
 from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.results import inputs_of, transcripts_of
 from vivavoce_orchestrator.core.jobs.rules.job import Job
 from vivavoce_orchestrator.core.jobs.rules.queues import Queue
 from vivavoce_orchestrator.features.prompts import rules as digest
 from vivavoce_orchestrator.features.prompts.language_model import CUT_OFF, complete
 from vivavoce_orchestrator.features.prompts.settings import PromptSettings
-from vivavoce_orchestrator.infra import exact_json
 
 QUEUE = Queue(concurrency=2, timeout_seconds=600)
 
 
 async def handle(ctx: Context, job: Job) -> PromptResult | Digest:
     if job.step:
-        return await _digest(ctx, exact_json.decode(job.payload)["needs"]["speech"])
+        [inputs] = await inputs_of(ctx, [job])
+        return await _digest(ctx, inputs["speech"])
     request = PromptRequest.model_validate_json(job.payload)
     reply = await complete(
         ctx.settings_of(PromptSettings),
@@ -33,10 +35,10 @@ async def handle(ctx: Context, job: Job) -> PromptResult | Digest:
     return reply
 
 
-async def _digest(ctx: Context, speech_step: str) -> Digest:
-    speech = (await _speech(ctx, [speech_step])).get(speech_step)
-    if speech is None or not speech.text:
+async def _digest(ctx: Context, result: JsonObject) -> Digest:
+    if not result.get("text"):
         return Digest()
+    speech = SpeechResult.model_validate(result)
     for limit in digest.TOKEN_LIMITS:
         reply = await complete(
             ctx.settings_of(PromptSettings),
@@ -62,7 +64,7 @@ async def _transcripts(ctx: Context, interview_id: str) -> str:
     """
     interview = await ctx.store.interviews.get(interview_id)
     videos = {interview.step_id(v, "speech"): v for v in interview.videos} if interview else {}
-    speech = await _speech(ctx, list(videos))
+    speech = await transcripts_of(ctx, [interview] if interview else [])
     if not speech:
         raise JobError("no_transcript", "The interview has no speech result.")
     answers = (
@@ -71,8 +73,3 @@ async def _transcripts(ctx: Context, interview_id: str) -> str:
         if step in speech
     )
     return "\n\n".join(("These are the transcripts of a recorded job interview.", *answers))
-
-
-async def _speech(ctx: Context, steps: list[str]) -> dict[str, SpeechResult]:
-    results = await ctx.store.jobs.results(steps)
-    return {step: SpeechResult.model_validate_json(text) for step, text in results.items()}

@@ -4,15 +4,14 @@ An index only proposes interviews. The hits are read from their results, so noth
 or retaken is found, however far an index lags.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from operator import attrgetter
 
 import structlog
 
 from vivavoce_common.contracts.search import SearchHit
-from vivavoce_common.contracts.speech import SpeechResult
 from vivavoce_orchestrator.core.context import Context
-from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.interviews.results import transcripts_of
 from vivavoce_orchestrator.features.search.rules import moments, query_terms
 from vivavoce_orchestrator.features.search.server import SearchServerError, server_of
 from vivavoce_orchestrator.features.search.store import Transcripts
@@ -29,7 +28,7 @@ async def search(ctx: Context, tenant_id: str, query: str, limit: int) -> list[S
     for interview in sorted(interviews.values(), key=attrgetter("created_at", "id"), reverse=True):
         if len(hits) >= limit:
             break
-        speech = await speech_of(ctx, [interview] if interview.tenant_id == tenant_id else [])
+        speech = await transcripts_of(ctx, [interview] if interview.tenant_id == tenant_id else [])
         hits += [
             SearchHit(
                 interview_id=interview.id,
@@ -43,18 +42,6 @@ async def search(ctx: Context, tenant_id: str, query: str, limit: int) -> list[S
             for moment in moments(said.words, wanted)
         ]
     return hits[:limit]
-
-
-async def speech_of(ctx: Context, interviews: Collection[Interview]) -> dict[str, SpeechResult]:
-    """The speech results of their ended videos, by the id of the step."""
-    steps = [
-        interview.step_id(video, "speech")
-        for interview in interviews
-        for video in interview.videos
-        if "speech" in interview.pipeline and video.status != "processing"
-    ]
-    results = await ctx.store.jobs.results(steps)
-    return {step: SpeechResult.model_validate_json(text) for step, text in results.items()}
 
 
 async def probe(ctx: Context) -> str | None:

@@ -6,12 +6,12 @@ from datetime import datetime
 
 from vivavoce_common.contracts.errors import JobError
 from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.results import transcripts_of
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.jobs.actions import submit_jobs
 from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, new_job
 from vivavoce_orchestrator.core.tenants.audit import audit
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
-from vivavoce_orchestrator.features.search.actions import speech_of
 from vivavoce_orchestrator.features.search.rules import Transcript, index_terms
 from vivavoce_orchestrator.features.search.server import (
     Entry,
@@ -50,7 +50,7 @@ async def request_rebuild(ctx: Context, caller: Caller, key: str | None, now: da
 
 async def index_in_mongodb(ctx: Context, interviews: Collection[Interview]) -> None:
     """Afterwards it looks again, and takes back what a retake or an erasure has overtaken."""
-    speech = await speech_of(ctx, interviews)
+    speech = await transcripts_of(ctx, interviews)
     transcripts = [
         Transcript(
             id=step,
@@ -95,7 +95,7 @@ async def erase_transcripts(
 
 async def entries_for(ctx: Context, interview_ids: Collection[str]) -> list[Entry]:
     interviews = (await ctx.store.interviews.get_many(interview_ids)).values()
-    speech = await speech_of(ctx, interviews)
+    speech = await transcripts_of(ctx, interviews)
     entries = []
     for interview in interviews:
         said = {v.id: speech.get(interview.step_id(v, "speech")) for v in interview.videos}

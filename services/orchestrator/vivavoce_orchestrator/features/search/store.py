@@ -7,9 +7,9 @@ from bson import Regex
 from pymongo import DESCENDING, DeleteMany, IndexModel
 
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.interviews.store.interviews import InterviewRecords
 from vivavoce_orchestrator.features.search.rules import Transcript, is_stem
 from vivavoce_orchestrator.infra.database import Document
-from vivavoce_orchestrator.infra.marked_tables import MarkedRecords
 from vivavoce_orchestrator.infra.tables import Records
 
 
@@ -60,12 +60,10 @@ def _holds_all(wanted: Sequence[str]) -> Document:
     return {"$and": [{"terms": Regex(f"^{term}") if is_stem(term) else term} for term in wanted]}
 
 
-class Unindexed(MarkedRecords[Interview]):
+class Unindexed(InterviewRecords):
     """The interviews again, by the mark that every write of one leaves for the index."""
 
-    name = "interviews"
     needs_eraser = False
-    model = Interview
     mark = "unindexed"
     cleared: ClassVar[Document] = {"unindexed": False}
     indexes = (IndexModel("unindexed", partialFilterExpression={"unindexed": True}),)

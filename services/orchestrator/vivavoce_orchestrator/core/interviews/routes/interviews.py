@@ -85,7 +85,11 @@ async def put_video(
     answer: AnswerRequest,
     key: IdempotencyKey = None,
 ) -> Response:
-    """Add an answer to an open interview, or replace one with a retake."""
+    """Add an answer to an open interview, or send a retake.
+
+    A retake replaces the answer once it has been analysed. If it is no recording, the answer and
+    its results stay, and `retakeError` says why.
+    """
     now = clock.now()
     interview = await change_interview.put_video(
         ctx, caller.tenant, interview_id, video_id, answer, key, now
@@ -126,7 +130,7 @@ async def read_captions(
     ctx: Ctx, caller: Viewer, interview_id: str, video_id: str, extension: Literal["vtt", "srt"]
 ) -> Response:
     interview = await read.find_interview(ctx, caller.tenant.id, interview_id)
-    speech = SpeechResult.model_validate_json(await read.result(ctx, interview, video_id, "speech"))
+    speech = SpeechResult.model_validate(await read.result(ctx, interview, video_id, "speech"))
     media_type = f"{_CAPTION_TYPES[extension]}; charset=utf-8"
     return Response(render_captions(speech, extension), media_type=media_type)
 

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from vivavoce_common.contracts.interviews import Consent
 from vivavoce_common.contracts.submissions import MAX_VIDEOS, AnswerRequest, InterviewRequest
+from vivavoce_orchestrator.core.interviews.rules import retakes
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video, end
 from vivavoce_orchestrator.core.interviews.rules.media import UPLOAD_LIFETIME, Media
 from vivavoce_orchestrator.core.jobs.rules.job import GIVEN_UP, Job
@@ -61,27 +62,26 @@ def put_video(
     uploads: Collection[Media],
     now: datetime,
 ) -> Interview:
-    """Add an answer, or replace it with a retake."""
+    """Add an answer, or a retake that `plan` may later put in its place."""
     _check_not_cancelled(interview)
     old = interview.video(video_id)
     if old is None:
         _check_room(interview, now)
-    revision = old.revision + 1 if old else 1
+    revision = old.takes[-1].revision + 1 if old else 1
+    latest = old and (old.pending_retake or old)
     upload = _claim(interview, answer.media_id, uploads, now) if answer.media_id else None
     video = Video(
         id=video_id,
         revision=revision,
-        question=answer.question or (old.question if old else None),
-        language=answer.language or (old.language if old else None),
+        question=answer.question or (latest.question if latest else None),
+        language=answer.language or (latest.language if latest else None),
         url=answer.video_url,
         media_id=upload.id if upload else derived_id("med", interview.id, video_id, revision),
         upload_error=upload.error if upload else None,
         submitted_at=now,
     )
-    return _resume(interview, video).but(
-        media_ids=(*interview.media_ids, video.media_id),
-        discarded=(*interview.discarded, old.media_id) if old else interview.discarded,
-    )
+    added = retakes.add(interview, old, video) if old else interview.with_video(video)
+    return _resume(added).but(media_ids=(*interview.media_ids, video.media_id))
 
 
 def close(interview: Interview) -> Interview:
@@ -92,10 +92,7 @@ def cancel(interview: Interview, now: datetime) -> Interview:
     """Cancel an unfinished interview. Videos that have ended keep their results."""
     if interview.status != "processing":
         return interview
-    videos = tuple(
-        video.but(status="cancelled") if video.status == "processing" else video
-        for video in interview.videos
-    )
+    videos = tuple(video.map_takes(_cancel_take) for video in interview.videos)
     return end(interview.but(videos=videos), "cancelled", now)
 
 
@@ -106,11 +103,10 @@ def retry(interview: Interview, steps: Iterable[Job]) -> Interview:
         if job.step is None or job.state not in GIVEN_UP:
             continue
         video, name = interview.video(job.step.video_id), job.step.name
-        if video and video.revision == job.step.revision and video.runs.get(name, 1) <= job.run:
-            again = video.but(
-                status="processing", error=None, runs=video.runs | {name: job.run + 1}
-            )
-            interview = _resume(interview, again)
+        take = video and video.take(job.step.revision)
+        if video and take and take.runs.get(name, 1) <= job.run:
+            again = take.reopened().but(runs=take.runs | {name: job.run + 1})
+            interview = _resume(interview.with_video(video.with_take(again).reopened()))
     return interview
 
 
@@ -120,8 +116,12 @@ def upload_in_use() -> ConflictError:
     )
 
 
-def _resume(interview: Interview, video: Video) -> Interview:
-    return interview.with_video(video).but(status="processing", finished_at=None)
+def _resume(interview: Interview) -> Interview:
+    return interview.but(status="processing", finished_at=None)
+
+
+def _cancel_take(take: Video) -> Video:
+    return take.but(status="cancelled") if take.status == "processing" else take
 
 
 def _claim(interview: Interview, media_id: str, uploads: Collection[Media], now: datetime) -> Media:

@@ -1,5 +1,6 @@
 """An interview and its videos. What a caller can do to them is in `commands`."""
 
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import lru_cache
 
@@ -32,8 +33,13 @@ _INTERVIEW_EVENTS: dict[InterviewStatus, EventType] = {
 
 
 class Video(Value):
+    """One take of an answer. Those in `Interview.videos` are the ones that callers see."""
+
     id: str
     revision: int = 1
+    """Rises with every take, so that no two share a step's id. Callers see `public_revision`."""
+    failed_takes: int = 0
+    """How many earlier takes were rejected, and so raised no revision that a caller saw."""
     status: InterviewStatus = "processing"
     question: str | None = None
     language: str | None = None
@@ -47,6 +53,42 @@ class Video(Value):
     """For each step that was retried, the run that it should be on."""
     error: Error | None = None
     measures: Measures = Measures()
+    retakes: tuple["Video", ...] = ()
+    """Later takes that have not proved to be recordings, oldest first."""
+
+    @property
+    def public_revision(self) -> int:
+        return self.revision - self.failed_takes
+
+    @property
+    def takes(self) -> tuple["Video", ...]:
+        return (self, *self.retakes)
+
+    @property
+    def pending_retake(self) -> "Video | None":
+        """The newest retake that is still being analysed."""
+        return next((take for take in reversed(self.retakes) if take.status == "processing"), None)
+
+    @property
+    def retake_error(self) -> Error | None:
+        return self.retakes[-1].error if self.retakes else None
+
+    def take(self, revision: int) -> "Video | None":
+        return next((take for take in self.takes if take.revision == revision), None)
+
+    def with_take(self, take: "Video") -> "Video":
+        """Replace the take of that revision."""
+        if take.revision == self.revision:
+            return take
+        return self.but(
+            retakes=tuple(take if r.revision == take.revision else r for r in self.retakes)
+        )
+
+    def reopened(self) -> "Video":
+        return self.but(status="processing", error=None)
+
+    def map_takes(self, change: Callable[["Video"], "Video"]) -> "Video":
+        return change(self).but(retakes=tuple(map(change, self.retakes)))
 
 
 class Interview(Record):
@@ -99,7 +141,12 @@ class Interview(Record):
 
     def held_media(self) -> list[str]:
         """The ids of the recordings that its videos still have, or are to get."""
-        return [video.media_id for video in self.videos if not video.media_deleted]
+        takes = (take for video in self.videos for take in video.takes)
+        return [take.media_id for take in takes if not take.media_deleted]
+
+    def discarding(self, takes: Iterable[Video]) -> "Interview":
+        """List the recordings of these takes for `advance` to delete."""
+        return self.but(discarded=(*self.discarded, *(take.media_id for take in takes)))
 
     def with_video(self, video: Video) -> "Interview":
         """Replace the video of that id, or add this one."""
@@ -132,7 +179,13 @@ class Interview(Record):
 
 def end_video(interview: Interview, video: Video, now: datetime) -> Interview:
     """Record a video's last state together with its event."""
-    details = {"status": video.status, "videoId": video.id, "revision": video.revision}
+    details: JsonObject = {
+        "status": video.status,
+        "videoId": video.id,
+        "revision": video.public_revision,
+    }
+    if video.retake_error:
+        details["retakeError"] = video.retake_error.model_dump()
     return _raise(interview.with_video(video), _VIDEO_EVENTS[video.status], details, now)
 
 

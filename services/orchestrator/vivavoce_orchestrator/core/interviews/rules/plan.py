@@ -4,12 +4,13 @@ Planning is idempotent, and completion is derived here and never counted, so any
 any interview at any time.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.interviews import InterviewStatus
+from vivavoce_orchestrator.core.interviews.rules import retakes
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video, end, end_video
 from vivavoce_orchestrator.core.interviews.rules.summary import merge
 from vivavoce_orchestrator.core.jobs.rules import lifecycle
@@ -18,13 +19,16 @@ from vivavoce_orchestrator.core.jobs.rules.queues import FETCH, Analysis
 from vivavoce_orchestrator.infra import exact_json
 
 _NEEDS_FAILED = "needs_failed"
+_CANCELLED = Error(code="cancelled", message="An operator cancelled one of its steps.")
 
 
 @dataclass(frozen=True)
 class PlannedChanges:
     interview: Interview
     ends: bool
-    """A video or the whole ends, so the interview is to be written, after its steps."""
+    """A take or the whole ends, so the interview is to be written, after its steps."""
+    replaces: bool
+    """A retake becomes the answer. Once that is written, a second plan deletes the old steps."""
     create: Sequence[Job]
     change: Sequence[Job]
     delete: Sequence[Job]
@@ -40,10 +44,10 @@ def plan(interview: Interview, steps: Collection[Job], now: datetime) -> Planned
     before, existing = interview, {job.id: job for job in steps}
     wanted: dict[str, Job] = {}
     for video in interview.videos:
-        jobs = _plan_video(interview, video, existing, now)
-        wanted |= {job.id: job for job in jobs.values()}
-        if video.status == "processing" and all(job.finished for job in jobs.values()):
-            interview = end_video(interview, _conclude(video, jobs), now)
+        jobs = {take.revision: _plan_take(interview, take, existing, now) for take in video.takes}
+        wanted |= {job.id: job for each in jobs.values() for job in each.values()}
+        if video.status == "processing":
+            interview = _advance_video(interview, video, jobs, now)
 
     statuses = [video.status for video in interview.videos]
     if interview.status == "processing" and not interview.open and "processing" not in statuses:
@@ -51,6 +55,7 @@ def plan(interview: Interview, steps: Collection[Job], now: datetime) -> Planned
     return PlannedChanges(
         interview,
         ends=interview is not before,
+        replaces=interview.discarded != before.discarded,
         create=[job for job in wanted.values() if job.id not in existing],
         change=[job for job in wanted.values() if existing.get(job.id, job) is not job],
         delete=[job for job in steps if job.id not in wanted],
@@ -63,7 +68,28 @@ def stages(interview: Interview) -> dict[str, Analysis]:
     return {FETCH: Analysis(queue=FETCH), **interview.pipeline}
 
 
-def _plan_video(
+def _advance_video(
+    interview: Interview, video: Video, jobs: Mapping[int, Mapping[str, Job]], now: datetime
+) -> Interview:
+    """Judge each retake whose steps have finished, and end the video once nothing is left to run.
+
+    `jobs` holds the steps of each take, by its revision.
+    """
+    finished = {each for each, steps in jobs.items() if all(j.finished for j in steps.values())}
+    for retake in video.retakes:
+        if retake.status == "processing" and retake.revision in finished:
+            steps = jobs[retake.revision]
+            if retakes.is_recording(steps):
+                interview = retakes.accept(interview, video, retake)
+            else:
+                interview = retakes.reject(interview, video, retake, _first_error(steps.values()))
+            video = interview.video(video.id) or video
+    if video.pending_retake or video.revision not in finished:
+        return interview
+    return end_video(interview, _conclude(video, jobs[video.revision]), now)
+
+
+def _plan_take(
     interview: Interview, video: Video, existing: Mapping[str, Job], now: datetime
 ) -> dict[str, Job]:
     jobs: dict[str, Job] = {}
@@ -140,14 +166,15 @@ def _needs_recovered(job: Job, needs: Mapping[str, Job]) -> bool:
 
 
 def _conclude(video: Video, jobs: Mapping[str, Job]) -> Video:
-    unfinished = [job for job in jobs.values() if job.state is not State.COMPLETED]
-    analyses = [job.status for name, job in jobs.items() if name != FETCH]
-    cancelled = Error(code="cancelled", message="An operator cancelled one of its steps.")
     return video.but(
-        status=_overall(analyses),
-        error=(unfinished[0].error or cancelled) if unfinished else None,
+        status=_overall([job.status for name, job in jobs.items() if name != FETCH]),
+        error=_first_error(jobs.values()),
         measures=merge(job.measures for job in jobs.values()),
     )
+
+
+def _first_error(jobs: Iterable[Job]) -> Error | None:
+    return next((job.error or _CANCELLED for job in jobs if job.state in GIVEN_UP), None)
 
 
 def _overall(parts: Sequence[str]) -> InterviewStatus:

@@ -6,15 +6,50 @@ from typing import ClassVar
 
 from pymongo import IndexModel, ReplaceOne, UpdateOne
 
-from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video
 from vivavoce_orchestrator.infra.database import Document
 from vivavoce_orchestrator.infra.marked_tables import MARKED_INDEX, MarkedRecords
 from vivavoce_orchestrator.infra.tables import NEWEST_FIRST, Change, Slice
 
 
-class Interviews(MarkedRecords[Interview]):
+class InterviewRecords(MarkedRecords[Interview]):
+    """The base of every class that loads interviews.
+
+    The first release knows one take of each video, and deletes the steps of any other. So while a
+    retake is pending, it is stored in the video's place, with the video under `replaces`. A replica
+    of that release then carries the retake through, as it would its own.
+    """
+
     name = "interviews"
     model = Interview
+
+    def _dump(self, record: Interview) -> Document:
+        return {"_id": record.id, **self._changed_fields(record)}
+
+    def _changed_fields(self, record: Interview) -> Document:
+        fields = super()._changed_fields(record)
+        fields["videos"] = [
+            retake.model_dump(by_alias=False) | {"replaces": stored}
+            if (retake := video.pending_retake)
+            else stored
+            for video, stored in zip(record.videos, fields["videos"], strict=True)
+        ]
+        return fields
+
+    def _load(self, document: Document) -> Interview:
+        interview = super()._load(document)
+        for stored in interview.videos:
+            if replaces := (stored.model_extra or {}).pop("replaces", None):
+                video = Video.model_validate(replaces)
+                if stored.status == "processing":
+                    interview = interview.with_video(video)
+                else:  # The first release ended the retake, and deleted the others' steps.
+                    others = (take for take in video.takes if take.revision != stored.revision)
+                    interview = interview.discarding(others)
+        return interview
+
+
+class Interviews(InterviewRecords):
     cleared: ClassVar[Document] = {"marked": False, "outbox": [], "discarded": []}
     indexes = (
         IndexModel(["tenant_id", *NEWEST_FIRST]),

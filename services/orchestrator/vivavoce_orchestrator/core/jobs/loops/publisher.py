@@ -4,17 +4,17 @@ import asyncio
 import math
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 
 import structlog
-from pydantic_core import from_json
 
 from vivavoce_common.contracts.base import JsonObject
 from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.messages import StepMessage
 from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.results import inputs_of
 from vivavoce_orchestrator.core.jobs.attempts import report
 from vivavoce_orchestrator.core.jobs.loops.dispatcher import Capacity
 from vivavoce_orchestrator.core.jobs.rules import fair_dispatch, lifecycle
@@ -69,10 +69,7 @@ class Publisher:
         return lifecycle.dispatch(job, now)
 
     async def send(self, jobs: Sequence[Job]) -> None:
-        payloads = [exact_json.decode(job.payload) for job in jobs]
-        needed = {job_id for payload in payloads for job_id in payload["needs"].values()}
-        results = await self._ctx.store.jobs.results(needed)
-        messages = [self._message(job, p, results) for job, p in zip(jobs, payloads, strict=True)]
+        messages = map(self._message, jobs, await inputs_of(self._ctx, jobs))
         unsent = await asyncio.gather(*map(self._publish, jobs, messages))
         report(self._ctx, await self._ctx.store.jobs.save_many(filter(None, unsent)))
 
@@ -94,10 +91,10 @@ class Publisher:
         self._paces[job.queue].add(1)
         return None
 
-    def _message(self, job: Job, payload: JsonObject, results: Mapping[str, str]) -> StepMessage:
+    def _message(self, job: Job, inputs: dict[str, JsonObject]) -> StepMessage:
         callback = f"{self._ctx.settings.internal_url}/callback/{job.queue}-analysis"
         query = f"?token={job.ticket.token(self._ctx.signer, job.queue)}"
-        needs = payload["needs"].items()
+        payload = exact_json.decode(job.payload)
         return StepMessage(
             job_id=job.id,
             video_url=f"{callback}/video{query}",
@@ -107,7 +104,7 @@ class Publisher:
             files_url=f"{callback}/files{query}",
             metadata=payload["metadata"],
             options=payload["options"],
-            inputs={name: from_json(results.get(step, "{}")) for name, step in needs},
+            inputs=inputs,
             question=payload.get("question"),
             interview_id=job.interview_id,
             video_id=job.step.video_id if job.step else None,

@@ -74,7 +74,7 @@ class Forecast:
         for video in interview.videos:
             ends: dict[str, datetime] = {}
             for name, analysis in stages(interview).items():
-                job = steps[interview.step_id(video, name)]
+                job = steps[interview.step_id(video.pending_retake or video, name)]
                 needs = [ends[need] for need in (FETCH, *analysis.needs) if need in ends]
                 held_back = now if name == FETCH else interview.start_at or now
                 ends[name] = now if job.finished else self._end(job, max([held_back, *needs]), now)

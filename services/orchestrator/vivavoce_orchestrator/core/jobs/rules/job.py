@@ -146,6 +146,10 @@ class Job(Record):
         return self.state in FINISHED
 
     @property
+    def has_result(self) -> bool:
+        return self.state is State.COMPLETED
+
+    @property
     def ticket(self) -> Ticket:
         return Ticket(self.id, self.run, self.dispatch)
 

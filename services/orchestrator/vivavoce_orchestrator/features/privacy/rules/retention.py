@@ -48,6 +48,8 @@ def has_ended_by(interview: Interview, time: datetime) -> bool:
 def discard_media(interview: Interview) -> Interview:
     """List an interview's recordings for `advance` to delete. The results stay."""
     return interview.but(
-        videos=tuple(video.but(media_deleted=True) for video in interview.videos),
+        videos=tuple(
+            v.map_takes(lambda take: take.but(media_deleted=True)) for v in interview.videos
+        ),
         discarded=(*interview.discarded, *interview.held_media()),
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import takewhile
+from itertools import starmap, takewhile
 
 from pymongo import IndexModel
 
@@ -18,7 +18,11 @@ from vivavoce_orchestrator.infra.tables import Table
 BATCH = 200
 """Few enough that one query, or one deletion, is far inside the operation timeout."""
 
-_WITH_MEDIA = {"videos.media_deleted": False}
+_WITH_MEDIA = {
+    "ended_with_media": {"videos.media_deleted": False},
+    "ended_with_retake": {"videos.retakes.media_deleted": False},
+}
+"""By the name of its index. A failed retake may hold a recording after its answer's is gone."""
 _NOT_A_STEP = {"step": {"$type": "null"}}
 
 
@@ -43,7 +47,7 @@ async def _ids(collection: Collection, where: Document, limit: int) -> list[str]
 class Retention(Table):
     name = Interviews.name
     needs_eraser = False
-    indexes = (_by_ending("ended", {}), _by_ending("ended_with_media", _WITH_MEDIA))
+    indexes = (_by_ending("ended", {}), *starmap(_by_ending, _WITH_MEDIA.items()))
 
     def __init__(self, database: Database) -> None:
         super().__init__(database)
@@ -76,7 +80,10 @@ class Retention(Table):
     async def interviews_with_media(
         self, tenant_id: str, by: datetime, limit: int = BATCH
     ) -> list[str]:
-        return await _ids(self._collection, _ended(tenant_id, by) | _WITH_MEDIA, limit)
+        for held in _WITH_MEDIA.values():
+            if ids := await _ids(self._collection, _ended(tenant_id, by) | held, limit):
+                return ids
+        return []
 
     async def jobs(self, tenant_id: str, by: datetime) -> list[str]:
         """Find old finished jobs other than steps.
