@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from vivavoce_common.contracts.speech import SpeechResult, TextSpan
+from vivavoce_common.sentences import ends_sentence
 
 LINE_CHARACTERS = 42
 """The usual broadcast limit. A cue has at most two lines."""
@@ -15,8 +16,6 @@ SHORTEST_CUE_SECONDS = 1.0
 BREAKING_GAP_SECONDS = 1.0
 """A cue does not stay up through a silence this long, or it would show words too early."""
 
-_SENTENCE_ENDS = tuple(".?!…。\N{FULLWIDTH QUESTION MARK}\N{FULLWIDTH EXCLAMATION MARK}")
-_TITLES = {"Mr.", "Mrs.", "Ms.", "Dr.", "Prof."}
 # SubRip has no escapes, and players read <tags> and {\overrides} in it.
 _SUBRIP_LOOKALIKES = str.maketrans(
     {
@@ -34,7 +33,7 @@ def render_captions(speech: SpeechResult, format: Literal["vtt", "srt"]) -> str:
     """The whole caption file. With no speech it is valid and has no cues."""
     space = "" if speech.language in UNSPACED_LANGUAGES else " "
     words = [word for word in speech.words or _spread(speech.segments) if word.text.strip()]
-    cues = list(_cues(words, space))
+    cues = list(_cues(words, space, speech.language))
     blocks = ["WEBVTT\n"] if format == "vtt" else []
     for number, cue in enumerate(cues, 1):
         start = cue[0].start
@@ -51,10 +50,6 @@ def render_captions(speech: SpeechResult, format: Literal["vtt", "srt"]) -> str:
     return "\n".join(blocks)
 
 
-def ends_sentence(word: str) -> bool:
-    return word.rstrip("\"'”’)").endswith(_SENTENCE_ENDS) and word not in _TITLES
-
-
 def _spread(segments: Sequence[TextSpan]) -> list[TextSpan]:
     """Even word times, for a replacement analyzer that reports only segments."""
     words = []
@@ -67,11 +62,11 @@ def _spread(segments: Sequence[TextSpan]) -> list[TextSpan]:
     return words
 
 
-def _cues(words: Sequence[TextSpan], space: str) -> Iterator[list[TextSpan]]:
+def _cues(words: Sequence[TextSpan], space: str, language: str | None) -> Iterator[list[TextSpan]]:
     cue: list[TextSpan] = []
     for word in words:
         if cue and (
-            ends_sentence(cue[-1].text)
+            ends_sentence(cue[-1].text, word.text, language)
             or word.start - cue[-1].end >= BREAKING_GAP_SECONDS
             or word.end - cue[0].start > LONGEST_CUE_SECONDS
             or max(map(len, _lines([*cue, word], space))) > LINE_CHARACTERS

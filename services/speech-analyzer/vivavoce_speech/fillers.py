@@ -9,6 +9,8 @@ _SOUNDS = {
     "en": re.compile(r"u+h+m*|u+m+|er|erm+|a+h+|h+m+|m{3,}"),
     "tr": re.compile(r"e{2,}m*|ı{2,}[hm]*|ı[hm]+|i{3,}|a{3,}|h+[ıi]?m+|m{3,}"),
 }
+WRITTEN_HESITATIONS = {"en": "uh", "tr": "eee"}
+"""How a hesitation is spelt where only its sound was found."""
 FILLER_LANGUAGES = frozenset(_SOUNDS)
 _WORDS = {"tr": {"şey", "yani", "hani"}}
 """Ordinary words too, so they count only where punctuation sets them apart."""

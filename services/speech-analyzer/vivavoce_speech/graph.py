@@ -13,6 +13,8 @@ from vivavoce_speech.sessions import Floats
 
 Shape = list[int | str]
 
+_PAGE_BYTES = 4096
+"""A tensor in a file starts on a page, since the runtime maps it into memory."""
 _RUNTIME_DOMAIN = "com.microsoft"
 _RUNTIME_OPERATORS = {
     "DynamicQuantizeMatMul",
@@ -26,8 +28,12 @@ _RUNTIME_OPERATORS = {
 class GraphWriter:
     """Each method adds nodes and gives the name of their result."""
 
-    def __init__(self, tensor: Callable[[str], Floats]) -> None:
-        self.tensor = tensor
+    def __init__(self, tensor: Callable[[str], Floats], weights: Path | None = None) -> None:
+        """Large constants go straight to the file `weights`, so that memory stays flat.
+
+        It must be in the folder where the graph is saved.
+        """
+        self.tensor, self._weights = tensor, weights
         self._model = helper.make_model(
             helper.make_graph([], "speech", [], []),
             opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME_DOMAIN, 1)],
@@ -50,7 +56,11 @@ class GraphWriter:
 
     def constant(self, value: ArrayLike) -> str:
         name = f"constant{len(self._graph.initializer)}"
-        self._graph.initializer.append(numpy_helper.from_array(np.asarray(value), name))
+        array = np.asarray(value)
+        if self._weights and array.nbytes >= _PAGE_BYTES:
+            self._graph.initializer.append(_appended(self._weights, array, name))
+        else:
+            self._graph.initializer.append(numpy_helper.from_array(array, name))
         return name
 
     def weight(self, name: str) -> str:
@@ -69,7 +79,23 @@ class GraphWriter:
 
     def save(self, path: Path) -> None:
         # One protobuf holds 2 GB at most, which the large models pass.
-        onnx.save(self._model, path, save_as_external_data=True, location=f"{path.stem}.weights")
+        apart = not self._weights
+        onnx.save(self._model, path, save_as_external_data=apart, location=f"{path.stem}.weights")
+
+
+def _appended(file: Path, array: NDArray[Any], name: str) -> onnx.TensorProto:
+    """Add the array to the file, and give a tensor that points to it there."""
+    with file.open("ab") as weights:
+        weights.write(bytes(-weights.tell() % _PAGE_BYTES))
+        place = {"location": file.name, "offset": weights.tell(), "length": array.nbytes}
+        weights.write(array.tobytes())
+    return onnx.TensorProto(
+        name=name,
+        dims=array.shape,
+        data_type=helper.np_dtype_to_tensor_dtype(array.dtype),
+        data_location=onnx.TensorProto.EXTERNAL,
+        external_data=[{"key": key, "value": str(value)} for key, value in place.items()],
+    )
 
 
 def quantize(values: Floats, peak: int) -> tuple[NDArray[np.int8], Floats]:

@@ -1,11 +1,11 @@
-"""Telling what Whisper made up from what it heard."""
+"""Telling what a model made up from what it heard."""
 
 import re
 from collections.abc import Iterator
 from itertools import groupby
 from statistics import geometric_mean
 
-from vivavoce_common.captions import ends_sentence
+from vivavoce_common.sentences import ends_sentence
 from vivavoce_speech.timing import PlacedWord
 from vivavoce_speech.voice import Voice
 
@@ -24,7 +24,7 @@ _SIGN_OFFS = re.compile(
 
 
 def without_inventions(words: list[PlacedWord], voice: Voice) -> list[PlacedWord]:
-    """The sentences of which either the voice detector or Whisper is sure."""
+    """The sentences of which either the voice detector or the model is sure."""
     kept = []
     for sentence in _sentences(_unsqueezed(words)):
         certain = sum(int(voice.certain[word.start : word.end].sum()) for word in sentence)
@@ -52,6 +52,6 @@ def _unsqueezed(words: list[PlacedWord]) -> list[PlacedWord]:
 def _sentences(words: list[PlacedWord]) -> Iterator[list[PlacedWord]]:
     first = 0
     for end, word in enumerate(words, 1):
-        if ends_sentence(word.text) or end == len(words):
+        if end == len(words) or ends_sentence(word.text, words[end].text):
             yield words[first:end]
             first = end

@@ -19,3 +19,8 @@ def runs(mask: Mask) -> list[tuple[int, int]]:
     """The start and end of each stretch that is true."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def widened(mask: Mask, margin: int) -> Mask:
+    """The mask with each stretch longer by `margin` at both ends."""
+    return np.convolve(mask, np.ones(2 * margin + 1))[margin : margin + len(mask)] > 0

@@ -1,12 +1,17 @@
-"""Fetching the speech models."""
+"""Fetching and loading the speech models."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
-from vivavoce_common.models import cached_model
+from vivavoce_common.models import cached_model, model_folder
 from vivavoce_common.settings import load
 from vivavoce_common.wheels import Wheel
-from vivavoce_speech.settings import SpeechSettings
-from vivavoce_speech.whisper.loading import whisper_folder
+from vivavoce_speech.other_voices import segmentation_model
+from vivavoce_speech.parakeet.checkpoint import CONFIG
+from vivavoce_speech.parakeet.loading import load_parakeet, parakeet_folder, parakeet_form
+from vivavoce_speech.recogniser import Recogniser
+from vivavoce_speech.settings import SpeechSettings, language_code
+from vivavoce_speech.whisper.loading import load_whisper, whisper_folder, whisper_form
 
 VOICE_WHEEL = Wheel(
     "silero-vad",
@@ -18,11 +23,52 @@ VOICE_WHEEL = Wheel(
 _VOICE_FILE = "silero_vad_16k_sequence.onnx"
 
 
-def download() -> None:
-    """Fill the cache with the speech models. Quick and offline once they are there."""
+def download(languages: Iterable[str] = ()) -> None:
+    """Fill the cache with what a worker needs to start, and with each language's model.
+
+    Quick and offline once they are there.
+    """
     settings = load(SpeechSettings)
-    whisper_folder(settings.speech_model, settings)
+    spoken = [settings.model_for(language_code(tag)) for tag in languages]
+    names = [settings.speech_check_model, settings.speech_model, *spoken]
+    for name in dict.fromkeys(filter(None, names)):
+        fetch(name, settings)
     voice_model()
+    segmentation_model()
+
+
+def missing(languages: Iterable[str]) -> list[str]:
+    """The languages' models that a worker would have to download. It asks no network."""
+    settings = load(SpeechSettings)
+
+    def is_here(name: str) -> bool:
+        form = (parakeet_form if is_parakeet(name) else whisper_form)(settings)
+        return is_path(name) or model_folder(f"{name}-{form}").is_dir()
+
+    names = dict.fromkeys(settings.model_for(language_code(tag)) for tag in languages)
+    return [name for name in names if not is_here(name)]
+
+
+def fetch(name: str, settings: SpeechSettings) -> Path:
+    """A recogniser's folder in the cache, downloaded and converted first if need be."""
+    return (parakeet_folder if is_parakeet(name) else whisper_folder)(name, settings)
+
+
+def load_recogniser(name: str, settings: SpeechSettings) -> Recogniser:
+    return load_parakeet(name, settings) if is_parakeet(name) else load_whisper(name, settings)
+
+
+def is_parakeet(name: str) -> bool:
+    """Told by a folder's configuration, or by a name on Hugging Face. Any other is a Whisper."""
+    try:
+        return b'"parakeet' in (Path(name).expanduser() / CONFIG).read_bytes()
+    except OSError:
+        return "parakeet" in name.lower()
+
+
+def is_path(name: str) -> bool:
+    """Whether a model is named by a folder, and not by its name on Hugging Face."""
+    return name.startswith(("/", ".", "~")) or Path(name).is_dir()
 
 
 def voice_model() -> Path:

@@ -1,26 +1,42 @@
 """The speech analyzer's settings."""
 
-from typing import Literal, Self
+import re
+from typing import Annotated, Literal, Self
 
-from pydantic import PositiveInt, model_validator
+from pydantic import Field, PositiveInt, field_validator, model_validator
 
 from vivavoce_common.settings import Settings
+from vivavoce_speech.parakeet.languages import LANGUAGES
 
 Device = Literal["cpu", "cuda"]
 EngineName = Literal["onnxruntime", "ctranslate2"]
+
+PARAKEET = "nvidia/parakeet-tdt-0.6b-v3"
+TURBO = "openai/whisper-large-v3-turbo"
 
 
 class SpeechSettings(Settings):
     """The speech analyzer."""
 
-    speech_model: str = "openai/whisper-small"
-    """A Whisper checkpoint with safetensors weights: its name on Hugging Face, or a folder."""
+    speech_model: str | None = None
+    """One model for every language: a Whisper or Parakeet TDT checkpoint with safetensors weights,
+    as its name on Hugging Face or a folder. By default English and 24 other European languages get
+    `nvidia/parakeet-tdt-0.6b-v3`, and the rest `openai/whisper-large-v3-turbo`."""
+    speech_models: dict[str, Annotated[str, Field(min_length=1)]] = Field(default_factory=dict)
+    """A model for each language, with `*` for all others, such as `{"tr": "/models/tuned", "*":
+    "openai/whisper-small"}`. It comes before `VIVAVOCE_SPEECH_MODEL`."""
+    speech_check_model: str = "openai/whisper-base"
+    """The small Whisper that tells which language is spoken."""
     device: Device = "cpu"
-    """Where Whisper runs. `cuda` needs an NVIDIA GPU and CUDA 12's cuBLAS."""
+    """Where the recognisers run. `cuda` needs an NVIDIA GPU and the libraries of the GPU image."""
     speech_engine: EngineName | None = None
     """What runs Whisper. The default is `onnxruntime` on a CPU and `ctranslate2` on a GPU."""
     speech_threads: PositiveInt = 1
-    """Threads for Whisper. More finish one video sooner; more workers cost less CPU in all."""
+    """Threads for a recogniser. More finish one video sooner; more workers cost less CPU in all."""
+
+    def model_for(self, language: str) -> str:
+        chosen = self.speech_models.get(language) or self.speech_models.get("*")
+        return chosen or self.speech_model or (PARAKEET if language in LANGUAGES else TURBO)
 
     @property
     def engine(self) -> EngineName:
@@ -30,6 +46,14 @@ class SpeechSettings(Settings):
     def precision(self) -> str:
         return "int8" if self.device == "cpu" else "float16"
 
+    @field_validator("speech_models")
+    @classmethod
+    def _check_languages(cls, models: dict[str, str]) -> dict[str, str]:
+        by_code = {language_code(tag): name for tag, name in models.items()}
+        if len(by_code) < len(models):
+            raise ValueError(f"two of {', '.join(models)} are the same language")
+        return by_code
+
     @model_validator(mode="after")
     def _check_engine(self) -> Self:
         if self.device == "cuda" and self.engine != "ctranslate2":
@@ -37,3 +61,10 @@ class SpeechSettings(Settings):
                 "VIVAVOCE_DEVICE=cuda needs VIVAVOCE_SPEECH_ENGINE unset or ctranslate2"
             )
         return self
+
+
+def language_code(tag: str) -> str:
+    """The `tr` of `TR` or `tr-TR`. A `*` stands for any language."""
+    if not (match := re.fullmatch(r"(\*|[a-z]{2,3})([-_]\w+)*", tag.strip().lower())):
+        raise ValueError(f"{tag!r} is not a language code, such as en or tr")
+    return match[1]

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from vivavoce_speech.masks import Mask
 
 LONGEST_STOP_FRAMES = 10
@@ -28,3 +30,11 @@ def with_tails(words: list[PlacedWord], speech: Mask) -> list[PlacedWord]:
         following = speech[word.end : min(limit, word.end + _LONGEST_TAIL_FRAMES)]
         extended.append(replace(word, end=word.end + int(following.cumprod().sum())))
     return extended
+
+
+def uncovered(words: list[PlacedWord], frames: int) -> Mask:
+    """The frames on which no word lies."""
+    free = np.ones(frames, bool)
+    for word in words:
+        free[word.start : word.end] = False
+    return free

@@ -1,6 +1,6 @@
 """The words in a window: all that were said, and none that were not."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from vivavoce_speech.inventions import without_inventions
 from vivavoce_speech.masks import runs
 from vivavoce_speech.recogniser import Recogniser, Speech
-from vivavoce_speech.timing import PlacedWord
+from vivavoce_speech.timing import PlacedWord, uncovered
 from vivavoce_speech.voice import Voice
 
 _MISSED_FRAMES = 40
@@ -19,30 +19,41 @@ _CUT_REACH_FRAMES = 100
 """Two seconds, which is as far as a misplaced word or two reach."""
 
 
-def transcribe(
-    recogniser: Recogniser,
-    speech: Speech,
-    language: str,
-    terms: tuple[str, ...] = (),
-    hearings: int = _SECOND_HEARINGS,
-) -> list[PlacedWord]:
-    words = without_inventions(recogniser.read(speech, language, terms), speech.voice)
-    missed = _missed(words, speech.voice)
-    if not missed or not hearings:
-        return words
-    again = []
-    for start, end in pairwise([0, *_cuts(missed, speech.voice), len(speech.voice.likely)]):
-        found = transcribe(recogniser, speech.part(start, end), language, terms, hearings - 1)
-        again += [replace(w, start=w.start + start, end=w.end + start) for w in found]
-    return max(words, again, key=lambda heard: sum(word.confidence for word in heard))
+@dataclass(frozen=True)
+class Transcriber:
+    """Reads one language with one recogniser."""
+
+    recogniser: Recogniser
+    language: str
+    terms: tuple[str, ...] = ()
+
+    def draft(self, speech: Speech) -> list[PlacedWord]:
+        words = self.recogniser.read(speech, self.language, self.terms)
+        return without_inventions(words, speech.voice)
+
+    def complete(
+        self, speech: Speech, draft: list[PlacedWord], hearings: int = _SECOND_HEARINGS
+    ) -> list[PlacedWord]:
+        """The draft, or if it passed over some speech, the window heard again in parts."""
+        missed = missed_stretches(draft, speech.voice)
+        if not missed or not hearings:
+            return draft
+        again = []
+        for start, end in pairwise([0, *_cuts(missed, speech.voice), len(speech.voice.likely)]):
+            part = speech.part(start, end)
+            found = self.complete(part, self.draft(part), hearings - 1)
+            again += [replace(w, start=w.start + start, end=w.end + start) for w in found]
+        return max(draft, again, key=lambda heard: sum(word.confidence for word in heard))
 
 
-def _missed(words: list[PlacedWord], voice: Voice) -> list[tuple[int, int]]:
-    """The stretches with no word in which somebody speaks."""
-    free = np.ones(len(voice.certain), bool)
-    for word in words:
-        free[word.start : word.end] = False
-    return [gap for gap in runs(free) if voice.certain[slice(*gap)].sum() >= _MISSED_FRAMES]
+def missed_stretches(words: list[PlacedWord], voice: Voice) -> list[tuple[int, int]]:
+    """The stretches with no word in which somebody speaks, from first speech to last."""
+    found = []
+    for start, end in runs(uncovered(words, len(voice.certain))):
+        spoken = start + np.flatnonzero(voice.certain[start:end])
+        if len(spoken) >= _MISSED_FRAMES:
+            found.append((int(spoken[0]), int(spoken[-1]) + 1))
+    return found
 
 
 def _cuts(missed: list[tuple[int, int]], voice: Voice) -> list[int]:

@@ -6,11 +6,13 @@ from importlib import import_module
 from vivavoce.stack.errors import StackError
 
 
-def download_models(analyzers: Iterable[str]) -> None:
+def download_models(analyzers: Iterable[str], languages: Iterable[str] = ()) -> None:
+    """With `languages`, also their speech models, which a worker would fetch at first use."""
     from vivavoce_common.models import ModelError  # Not in the orchestrator's image.
 
     for name in sorted(analyzers):
         try:
-            import_module(f"vivavoce_{name}.models").download()
-        except ModelError as error:
+            download = import_module(f"vivavoce_{name}.models").download
+            download(languages) if name == "speech" else download()
+        except (ModelError, ValueError) as error:
             raise StackError(str(error)) from error

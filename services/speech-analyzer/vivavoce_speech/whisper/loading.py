@@ -35,8 +35,13 @@ def whisper_folder(name: str, settings: SpeechSettings) -> Path:
         for file in (*CONFIGS, TOKENIZER):
             shutil.copyfile(source / file, target / file)
 
-    form = f"{settings.engine}-{settings.precision}-v{_GRAPH_VERSION}"
+    form = whisper_form(settings)
     return converted(name, "Whisper", FILES, form, convert)
+
+
+def whisper_form(settings: SpeechSettings) -> str:
+    """What tells this conversion from others in the cache."""
+    return f"{settings.engine}-{settings.precision}-v{_GRAPH_VERSION}"
 
 
 def load_whisper(name: str, settings: SpeechSettings) -> WhisperRecogniser:

@@ -1,0 +1,65 @@
+"""Finding the listed terms that Parakeet heard and spelt as something else.
+
+Where the words resemble a term, the transducer scores both spellings against the same sound. The
+term wins if it is not far behind, and may be further behind the more alike the two are.
+"""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from vivavoce_speech.parakeet.spelling import SpelledWord, Speller
+from vivavoce_speech.parakeet.transducer import Transducer
+from vivavoce_speech.resemblance import Resemblance, resemblances
+from vivavoce_speech.sessions import Floats
+
+_LEAST_LIKENESS = 0.6
+_LEAD_STEPS = 2
+"""The term may start this much before the words that it replaces."""
+
+
+def with_terms(
+    words: list[SpelledWord],
+    terms: tuple[str, ...],
+    sound: Floats,
+    transducer: Transducer,
+    speller: Speller,
+) -> list[SpelledWord]:
+    def lead(found: Resemblance) -> float:
+        """By how much the term beats the words, in log probability, with its allowance."""
+        if found.is_exact:
+            return np.inf
+        heard = words[found.first : found.after]
+        tokens = [token for word in heard for token in word.tokens]
+        earliest = words[found.first - 1].end if found.first else 0
+        start = min(max(tokens[0].start - _LEAD_STEPS, earliest), tokens[0].start)
+        end = max(heard[-1].followed_at or tokens[-1].end, tokens[-1].start + 1)
+        score = transducer.scorer(sound[start:end], tokens[0].before)
+        bar = score([token.number for token in tokens]) - _allowance(found)
+        spoken = found.term + found.suffix
+        spellings = {spoken, spoken.title() if heard[0].text[0].isupper() else spoken.lower()}
+        return max(score(speller.tokens(spelling), bar) for spelling in spellings) - bar
+
+    candidates = resemblances([word.text for word in words], terms, _LEAST_LIKENESS)
+    leads = sorted(((lead(found), found) for found in candidates), key=lambda pair: -pair[0])
+    respelt: list[SpelledWord | None] = list(words)
+    taken: set[int] = set()
+    for by, found in leads:
+        covered = range(found.first, found.after)
+        if by > 0 and taken.isdisjoint(covered):
+            taken.update(covered)
+            if not found.is_exact:
+                joined = _joined(words[found.first : found.after], found.term + found.suffix)
+                respelt[found.first : found.after] = [joined] + [None] * (len(covered) - 1)
+    return [word for word in respelt if word]
+
+
+def _allowance(found: Resemblance) -> float:
+    return 12.0
+
+
+def _joined(words: list[SpelledWord], text: str) -> SpelledWord:
+    punctuation = re.split(r"\w", words[-1].text)[-1]
+    tokens = [token for word in words for token in word.tokens]
+    return replace(words[-1], text=text + punctuation, tokens=tokens)
