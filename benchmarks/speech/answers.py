@@ -23,11 +23,12 @@ class Clip:
     seconds: float
 
 
-def clips(language):
+def clips(language, folders=("speech", "video")):
     return [
         Clip(MEDIA / entry["file"], entry["reference"], entry["seconds"])
         for entry in json.loads((MEDIA / "manifest.json").read_bytes())
         if entry.get("reference") and entry.get("language", "en") == language
+        if entry["file"].startswith(folders)
     ]
 
 

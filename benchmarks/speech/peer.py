@@ -8,8 +8,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.peers import peer_python
+from benchmarks.peers import FOLDER, peer_python
 from tests.support.sounds import read, write
+from vivavoce_common.models import sha256
 from vivavoce_speech.checkpoints import TOKENIZER
 from vivavoce_speech.settings import SpeechSettings
 from vivavoce_speech.whisper.loading import whisper_folder
@@ -17,13 +18,23 @@ from vivavoce_speech.whisper.loading import whisper_folder
 _PACKAGES = ["faster-whisper==1.2.1", "pocketsphinx"]
 
 
-def transcribe(model, clips):
+def transcript(model, clip):
+    """Its text for English, kept in the cache, since it takes as long as the recording."""
+    kept = FOLDER / "speech" / "transcripts" / f"{Path(model).name}-{sha256(clip.path)}.txt"
+    if not kept.exists():
+        (run,) = transcribe(model, [clip], language="en")
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_text(run["text"])
+    return kept.read_text()
+
+
+def transcribe(model, clips, **options):
     # The copy made for a GPU is in float16, as faster-whisper's own published models are.
     converted = whisper_folder(model, SpeechSettings(device="cuda"))
     with tempfile.TemporaryDirectory() as folder:
         for file in [converted / TOKENIZER, *(converted / "ctranslate2").iterdir()]:
             Path(folder, file.name).symlink_to(file)
-        return _run("run_whisper.py", folder, *(clip.path for clip in clips))
+        return _run("run_whisper.py", folder, json.dumps(options), *(clip.path for clip in clips))
 
 
 def align(clips, folder):
