@@ -172,12 +172,14 @@ def _speech(clean, damaged, unseen):
         yield f"the words are {shift:.1f} s late"
     if damaged.measurable and damaged.language != clean.language:
         yield f"the language is {damaged.language}"
+    around = [(0, said[0][1].start), (said[-1][1].end, np.inf)] if said else []
     for span in _spans(damaged.pauses):
-        known = _spans(clean.pauses) + unseen
+        known = _spans(clean.pauses) + around + unseen
         if span[1] - span[0] - _shared_seconds(span, known) >= LONG_PAUSE_SECONDS:
             yield f"invents a pause at {span[0]:.1f}-{span[1]:.1f} s"
     paces = clean.words_per_minute, damaged.words_per_minute
-    if not unseen and all(paces) and abs(paces[1] / paces[0] - 1) > PACE_SHARE:
+    # In so short a clip, one word that is spared can move the pace by more.
+    if not unseen and not wrong and all(paces) and abs(paces[1] / paces[0] - 1) > PACE_SHARE:
         yield f"{paces[1]} words a minute, not {paces[0]}"
 
 
