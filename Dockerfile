@@ -1,4 +1,5 @@
 # One image for each service: docker build --target orchestrator|face-analyzer|speech-analyzer .
+# The target speech-analyzer-gpu is for NVIDIA GPUs.
 ARG BASE=python:3.11-slim
 
 
@@ -51,13 +52,33 @@ USER 10001:10001
 CMD ["vivavoce", "face-analyzer"]
 
 
-FROM analyzer AS speech-analyzer
+FROM analyzer AS speech
 RUN pip install -c lock.txt -r speech.in
-COPY --from=wheel /wheel .
-# Empty means the default model.
+# Empty means the default models.
 ARG SPEECH_MODEL=""
-ENV VIVAVOCE_SPEECH_MODEL=$SPEECH_MODEL
-RUN pip install --no-deps ./*.whl && HF_HOME=/tmp/hub vivavoce models speech \
+ARG SPEECH_MODELS=""
+ENV VIVAVOCE_SPEECH_MODEL=$SPEECH_MODEL VIVAVOCE_SPEECH_MODELS=$SPEECH_MODELS
+
+
+FROM speech AS speech-analyzer-gpu
+RUN pip uninstall --yes onnxruntime && pip install -c lock.txt -r gpu.txt \
+    && ln -s /opt/venv/lib/python3*/site-packages/nvidia /opt/nvidia
+ENV VIVAVOCE_DEVICE=cuda LD_LIBRARY_PATH=/opt/nvidia/cu13/lib:/opt/nvidia/cudnn/lib:/opt/nvidia/cublas/lib
+COPY --from=wheel /wheel .
+ARG SPEECH_LANGUAGES=en,tr
+RUN pip install --no-deps ./*.whl \
+    && HF_HOME=/tmp/hub vivavoce models speech --language "$SPEECH_LANGUAGES" \
+    && rm -rf /tmp/hub && chmod -R a+rX /opt/models
+USER 10001:10001
+CMD ["vivavoce", "speech-analyzer"]
+
+
+FROM speech AS speech-analyzer
+COPY --from=wheel /wheel .
+# By default, the models of these two serve every language.
+ARG SPEECH_LANGUAGES=en,tr
+RUN pip install --no-deps ./*.whl \
+    && HF_HOME=/tmp/hub vivavoce models speech --language "$SPEECH_LANGUAGES" \
     && rm -rf /tmp/hub && chmod -R a+rX /opt/models
 USER 10001:10001
 CMD ["vivavoce", "speech-analyzer"]

@@ -67,11 +67,13 @@ services:
       target: speech-analyzer
       args:
         SPEECH_MODEL: ${VIVAVOCE_SPEECH_MODEL:-}
+        SPEECH_MODELS: ${VIVAVOCE_SPEECH_MODELS:-}
+        SPEECH_LANGUAGES: ${SPEECH_LANGUAGES:-en,tr}
     command: [vivavoce, speech-analyzer]
     environment:
       <<: *analyzer-settings
-      VIVAVOCE_MEMORY_LIMIT_MB: 1900
-    mem_limit: 2g
+      VIVAVOCE_MEMORY_LIMIT_MB: 2900 # Both default models, loaded at once.
+    mem_limit: 3g
 
   rabbitmq:
     <<: *container

@@ -61,7 +61,8 @@ class Image:
                     pairs = (pair.split("=") for pair in shlex.split(rest))
                     image.environment |= {name: values.get(text, text) for name, text in pairs}
                 case "RUN":
-                    image.build_commands += map(shlex.split, rest.split("&&"))
+                    for command in map(shlex.split, rest.split("&&")):
+                        image.build_commands.append([values.get(part, part) for part in command])
                 case "USER":
                     image.user = rest
                 case "HEALTHCHECK":
@@ -71,13 +72,15 @@ class Image:
         return image
 
     def build(self, folder, workdir):
-        """Run its `pip install` and `vivavoce models` commands in a new virtual environment."""
+        """Run its `pip` and `vivavoce models` commands in a new virtual environment."""
         self.programs = folder / "bin"
         run(UV, "venv", "--python", sys.executable, folder)
         for command in self.build_commands:
             if command[:2] == ["pip", "install"]:
                 words = [next(workdir.glob(word)) if "*" in word else word for word in command[2:]]
                 run(UV, "pip", "install", "--python", self.programs / "python", *words, cwd=workdir)
+            elif command[:3] == ["pip", "uninstall", "--yes"]:
+                run(UV, "pip", "uninstall", "--python", self.programs / "python", *command[3:])
             elif "models" in command:
                 models = command[command.index("vivavoce") :]
                 run(*models, env=self.process_environment(self.environment))

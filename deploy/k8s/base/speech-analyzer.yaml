@@ -27,12 +27,13 @@ spec:
             - name: VIVAVOCE_AMQP_URL
               valueFrom:
                 secretKeyRef: { name: vivavoce, key: VIVAVOCE_AMQP_URL }
-            - { name: VIVAVOCE_MEMORY_LIMIT_MB, value: "1900" }
+            # Both default models, loaded at once.
+            - { name: VIVAVOCE_MEMORY_LIMIT_MB, value: "2900" }
           ports:
             - { name: health, containerPort: 8080 }
           resources:
             requests: { cpu: "1", memory: 1536Mi }
-            limits: { memory: 2Gi }
+            limits: { memory: 3Gi }
           startupProbe:
             httpGet: { path: /healthz, port: health }
             periodSeconds: 2

@@ -138,8 +138,30 @@ def test_an_image_runs_its_service_under_a_numbered_user(default, name):
 def test_an_analyzers_image_downloads_its_models_outside_any_volume(name):
     image = Image.read(f"{name}-analyzer")
 
-    assert ["vivavoce", "models", name] in [command[-3:] for command in image.build_commands]
+    assert any(f"vivavoce models {name}" in " ".join(each) for each in image.build_commands)
     assert Path(image.environment["VIVAVOCE_CACHE_DIR"]).is_relative_to("/opt")
+
+
+def test_speech_image_is_built_with_the_models_that_its_settings_name(configured):
+    models = '{"de": "openai/whisper-small"}'
+    given = configured.config(VIVAVOCE_SPEECH_MODELS=models, SPEECH_LANGUAGES="en,de")
+    build = given["services"]["speech-analyzer"]["build"]
+
+    image = Image.read(build["target"], build["args"])
+
+    assert image.environment["VIVAVOCE_SPEECH_MODELS"] == models
+    assert ["--language", "en,de"] in [command[-2:] for command in image.build_commands]
+
+
+def test_the_manuals_gpu_override_is_accepted(project):
+    manual = (ROOT / "docs/deployment.md").read_text()
+    [override] = re.findall(r"```yaml\n(# docker-compose.override.yml\n.*?)```", manual, re.S)
+    (project.folder / "docker-compose.override.yml").write_text(override)
+    project.make_env()
+
+    build = project.config()["services"]["speech-analyzer"]["build"]
+
+    assert Image.read(build["target"], build["args"]).environment["VIVAVOCE_DEVICE"] == "cuda"
 
 
 def test_the_suggested_lines_of_the_env_file_turn_on_each_optional_part(project):

@@ -22,6 +22,7 @@ from vivavoce.commands.signals import interrupt_on_signals
 from vivavoce.commands.terminal import err, fail, out, plain, warn
 from vivavoce.stack.errors import StackError
 from vivavoce.stack.folder import DataFolder
+from vivavoce_common.contracts.fields import DETECT
 from vivavoce_common.contracts.interviews import InterviewResource
 from vivavoce_common.settings import load
 
@@ -103,7 +104,7 @@ def demo(
     """Analyse a small synthetic interview that comes with Vivavoce."""
     from vivavoce.sample import answers
 
-    if not (os.environ.get("VIVAVOCE_SPEECH_MODEL") or os.environ.get("VIVAVOCE_SPEECH_MODELS")):
+    if not os.environ.get("VIVAVOCE_SPEECH_MODEL"):
         os.environ["VIVAVOCE_SPEECH_MODEL"] = DEMO_SPEECH_MODEL
     err.print("This sample is synthetic: an animated portrait with a text-to-speech voice.")
     videos = [Video(path=path, question=question) for path, question in answers()]
@@ -122,7 +123,7 @@ def _run(submission: _Submission, as_json: bool, folder: Path | None, report_lan
     if not writable_ancestor(folder):
         fail(f"Cannot write the results to {folder}. Choose another folder with --out.")
     names = [name_of(video) for video in submission.videos]
-    with errors_printed(), _server(folder) as client:
+    with errors_printed(), _server(folder, submission.language) as client:
         with err.status("Sending the videos…"):
             interview = client.submit(
                 submission.candidate,
@@ -157,7 +158,7 @@ def _follow(
 
 
 @contextmanager
-def _server(results: Path) -> Iterator[Client]:
+def _server(results: Path, language: str | None) -> Iterator[Client]:
     """The server at VIVAVOCE_URL, or a stack that is thrown away with all its data afterwards."""
     if load(ClientSettings).url:
         with Client(retries=RETRIES) as client:
@@ -167,11 +168,12 @@ def _server(results: Path) -> Iterator[Client]:
     from vivavoce.stack.temporary import temporary_folder
 
     err.print("Starting RabbitMQ, MongoDB and the services…", style="dim")
+    languages = [language] if language and language != DETECT else []
     with temporary_folder() as scratch:
         data = DataFolder(scratch)
         try:
             with (
-                running_stack(data, 0, Size(), warn) as stack,
+                running_stack(data, 0, Size(), warn, languages) as stack,
                 Client(stack.url, stack.api_key) as client,
             ):
                 yield client

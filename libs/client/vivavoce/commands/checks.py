@@ -16,17 +16,18 @@ from vivavoce.commands.folders import writable_ancestor
 from vivavoce.commands.server import find_server
 from vivavoce.stack import programs
 from vivavoce.stack.folder import DataFolder
+from vivavoce.stack.models import pending_downloads
 from vivavoce.stack.ports import DEFAULT_PORT, is_free
 from vivavoce_common.models import CacheSettings, is_sound
 from vivavoce_common.settings import load
 
 GB = 1e9
-CACHE_BYTES = 3 * GB
-"""The servers, and the default speech model while it is converted."""
+CACHE_BYTES = 5 * GB
+"""Room for the servers, and for the English speech model while it is converted."""
 DATA_BYTES = 1 * GB
-"""MongoDB's journal and a few interviews."""
-MEMORY_BYTES = 2 * GB
-"""Both servers and one of each service, with the default speech model."""
+"""Room for MongoDB's journal and a few interviews."""
+MEMORY_BYTES = 3 * GB
+"""Enough for both servers and one of each service, with one default speech model loaded."""
 
 
 class Finding(NamedTuple):
@@ -45,8 +46,10 @@ def check_machine() -> Iterator[Finding]:
     yield _folder("Data", data.path, DATA_BYTES, "VIVAVOCE_DATA_DIR")
     yield _servers() if installed else Finding("note", "Servers", "Installed on first use.")
     yield from _models(cache / "models")
-    for analyzer in ("face", "speech"):
-        yield _libraries(analyzer)
+    yield _libraries("face")
+    yield (speech := _libraries("speech"))
+    if speech.level == "ok" and (note := pending_downloads()):
+        yield Finding("note", "Speech models", note)
     if not data.running():
         yield _memory()
         yield _port()

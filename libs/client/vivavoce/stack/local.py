@@ -2,7 +2,7 @@
 
 import os
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 from vivavoce.stack.child import STOP_SECONDS, Child, stop_together, wait_until_ready
 from vivavoce.stack.errors import StackError
 from vivavoce.stack.folder import DataFolder, Description
-from vivavoce.stack.models import download_models
+from vivavoce.stack.models import download_models, pending_downloads
 from vivavoce.stack.mongodb import MongoDB
 from vivavoce.stack.ports import LOOPBACK, free_port
 from vivavoce.stack.rabbitmq import (
@@ -39,13 +39,20 @@ class Size:
 
 @contextmanager
 def running_stack(
-    folder: DataFolder, port: int, size: Size, report: Callable[[str], None]
+    folder: DataFolder,
+    port: int,
+    size: Size,
+    report: Callable[[str], None],
+    languages: Sequence[str] = (),
 ) -> Iterator["LocalStack"]:
-    """Start a stack and wait until it is ready. Whatever still runs after the block is killed."""
+    """Start a stack and wait until it is ready. Whatever still runs after the block is killed.
+
+    The speech models of `languages` are downloaded first, where the user sees the progress.
+    """
     with folder.claimed(), _listen(port) as listener:
         stack = LocalStack(folder, listener, size, report)
         try:
-            stack.start()
+            stack.start(languages)
             yield stack
         finally:
             stack.kill()
@@ -115,11 +122,14 @@ class LocalStack:
         self._children = [*self._servers, *self._orchestrators, *self._analyzers]
         self._supervisor = Supervisor(self._children, self._describe, report)
 
-    def start(self) -> None:
+    def start(self, languages: Sequence[str] = ()) -> None:
         """Start all at once: each service waits for the servers by itself."""
         for child in (*self._servers, *self._orchestrators):
             child.launch()
-        download_models({analyzer.name for analyzer in self._analyzers})
+        names = {analyzer.name for analyzer in self._analyzers}
+        download_models(names, languages)
+        if "speech" in names and not languages and (note := pending_downloads()):
+            self._report(note)
         for analyzer in self._analyzers:
             analyzer.launch()
         wait_until_ready(self._children)

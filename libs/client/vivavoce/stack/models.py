@@ -5,6 +5,9 @@ from importlib import import_module
 
 from vivavoce.stack.errors import StackError
 
+_MAIN_LANGUAGES = ("en", "tr")
+"""By default, the models of these two serve every language."""
+
 
 def download_models(analyzers: Iterable[str], languages: Iterable[str] = ()) -> None:
     """With `languages`, also their speech models, which a worker would fetch at first use."""
@@ -16,3 +19,15 @@ def download_models(analyzers: Iterable[str], languages: Iterable[str] = ()) -> 
             download(languages) if name == "speech" else download()
         except (ModelError, ValueError) as error:
             raise StackError(str(error)) from error
+
+
+def pending_downloads() -> str | None:
+    """A note on the speech models that a worker would first have to download, if there are any."""
+    from vivavoce_speech.models import missing
+
+    if not (names := missing(_MAIN_LANGUAGES)):
+        return None
+    return (
+        f"Not downloaded yet: {', '.join(names)}. The first answer that needs one waits while it "
+        "is fetched, which can take minutes. `vivavoce models --language en,tr` fetches them ahead."
+    )
