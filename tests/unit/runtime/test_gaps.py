@@ -104,6 +104,12 @@ def test_a_still_scene_or_a_low_rate_is_no_gap(store, form, name):
     assert seen(store(form, pictures=STILL_LIVES[name]())).flags == []
 
 
+@pytest.mark.parametrize("form", ["mkv", "ts", "fragmented_mp4"])
+def test_reordered_frames_at_a_low_rate_are_all_kept(store, form):
+    picture = seen(store(form, pictures=moving(6, speed=1).pictures[::20]))
+    assert (len(picture.frames), picture.flags) == (8, [])
+
+
 @pytest.mark.parametrize("form", ["mp4", "live_webm", "ts", "mkv"])
 @pytest.mark.parametrize("kinds", [("video", "audio"), ("video",)])
 def test_lost_packets_are_a_gap_until_the_next_keyframe(store, form, kinds):

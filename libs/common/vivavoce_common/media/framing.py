@@ -34,7 +34,7 @@ _HEADERS = {
     rb"FORM.{4}AIF[FC]": 0,
     rb"caff\x00\x01\x00\x00desc": 0,
 }
-"""Each is too long to occur by chance, and stands this many bytes into its file."""
+"""What opens a file, too long to occur by chance, and how many bytes into the file it stands."""
 _HEADER_BYTES, _SNIFFED_BYTES = 32, 512
 _OGG_FIRST_PAGES_BYTES = 512
 """Each stream of one Ogg file has a first page, and they all lie within this of its start."""

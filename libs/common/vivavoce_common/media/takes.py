@@ -157,7 +157,7 @@ class _Log:
             raise too_long()
         shown = packet.dts if packet.pts is None else packet.pts
         self.shown.append(shown * self._tick)
-        self._decoded.append((shown if packet.dts is None else packet.dts) * self._tick)
+        self._decoded.append(math.nan if packet.dts is None else packet.dts * self._tick)
         self._lengths.append((packet.duration or 0) * self._tick)
         self._positions.append(packet.pos or 0)
         content = zlib.crc32(memoryview(packet)[-_FINGERPRINT_BYTES:])
@@ -167,6 +167,10 @@ class _Log:
         decoded, shown, lengths = map(np.array, (self._decoded, self.shown, self._lengths))
         # MP4 stretches a packet over a hole, and reordering may then move it past the end.
         lengths[:-1] = np.minimum(lengths[:-1], np.median(lengths))
+        # Matroska's first reordered frames have no time of decoding, and precede those that do.
+        first = int(np.argmax(~np.isnan(decoded)))
+        decoded[:first] = decoded[first]
+        decoded = np.where(np.isnan(decoded), shown, decoded)
         return clock.Stamps(decoded, shown, shown + lengths, np.array(self._fingerprints))
 
     def track(self, shifts: clock.Times, origin: float, tears: list[int]) -> Track:
