@@ -11,11 +11,12 @@ import itertools
 
 from tests.support.api import video_bytes
 from vivavoce_common.contracts.errors import Error
-from vivavoce_common.contracts.submissions import AnswerRequest, InterviewRequest
+from vivavoce_common.contracts.submissions import AnswerRequest, InterviewRequest, ReanalysisRequest
 from vivavoce_orchestrator.core.declaration import CORE
 from vivavoce_orchestrator.core.feature import Feature
 from vivavoce_orchestrator.core.interviews import change_interview, media
 from vivavoce_orchestrator.core.interviews.read import show_interview
+from vivavoce_orchestrator.core.interviews.rules.plan import stages
 from vivavoce_orchestrator.core.interviews.settler import Settler
 from vivavoce_orchestrator.core.interviews.submit import submit
 from vivavoce_orchestrator.core.jobs import attempts
@@ -23,7 +24,8 @@ from vivavoce_orchestrator.core.jobs.rules import lifecycle
 from vivavoce_orchestrator.core.jobs.rules.job import Line, State, new_job
 from vivavoce_orchestrator.core.signals import Signals
 from vivavoce_orchestrator.core.store import Store
-from vivavoce_orchestrator.core.tenants.rules.tenants import Plan, Tenant
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller, Key, Plan, Tenant
+from vivavoce_orchestrator.features.reanalysis.actions import reanalyze
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.infra.records import derived_id, new_id
 
@@ -42,6 +44,15 @@ class Replica:
             ctx, store=store, signals=Signals(ctx.catalog), features=features, _built={}
         )
         self.tenant = tenant
+        key = Key(
+            id="key_1",
+            tenant_id=tenant.id,
+            name="",
+            role="admin",
+            digest="",
+            created_at=clock.now(),
+        )
+        self.caller = Caller(key=key, tenant=tenant)
 
     async def upload(self):
         async def chunks():
@@ -60,6 +71,10 @@ class Replica:
         await change_interview.put_video(
             self.ctx, self.tenant, interview.id, "1", answer, media_id, clock.now()
         )
+
+    async def reanalyze(self, interview, key=None, **body):
+        request = ReanalysisRequest.model_validate(body)
+        await reanalyze(self.ctx, self.caller, interview.id, request, key, clock.now())
 
     async def act(self, interview, action):
         await action(self.ctx, self.tenant.id, interview.id, clock.now())
@@ -102,9 +117,10 @@ class Replica:
             for job in runnable:
                 await self.complete(job)
 
-        names = ["fetch", *interview.pipeline]
         takes = [take for video in interview.videos for take in video.takes]
-        wanted = {interview.step_id(take, name) for take in takes for name in names}
+        wanted = {
+            interview.step_id(take, name) for take in takes for name in stages(interview, take)
+        }
         assert {job.id: job.finished for job in steps} == dict.fromkeys(wanted, True)
         kept = await store.media.get_many(interview.media_ids)
         assert set(kept) == {take.media_id for take in takes}

@@ -88,6 +88,20 @@ async def test_retake_that_fails_leaves_the_answer_and_is_reported_once(installa
         assert events == [*ONE_ENDING, "job.failed", *ONE_ENDING]
 
 
+async def test_reanalysis_runs_a_step_and_what_needs_it_once_more(installation):
+    async for sound, doomed in installation.crashes():
+        interview, _ = await sound.finish(await sound.submit(analyses=["later"]))
+        before = await sound.results(interview)
+        with suppress(CrashError):
+            await doomed.reanalyze(interview, "k", analyses=["echo"], language="tr")
+        assert await sound.results(interview) == before
+        await sound.reanalyze(interview, "k", analyses=["echo"], language="tr")
+        interview, events = await sound.finish(interview)
+        steps = [await sound.step(interview, name) for name in ("echo", "later")]
+        assert [(step.run, '"tr"' in step.payload) for step in steps] == [(2, True)] * 2
+        assert (interview.status, events) == ("completed", ONE_ENDING * 2)
+
+
 async def test_retry_starts_one_new_run(installation):
     async for sound, doomed in installation.crashes():
         interview = await sound.submit(analyses=["later"])

@@ -76,6 +76,17 @@ async def test_reader_sees_one_take_or_the_other_while_a_retake_replaces_it(inst
         assert seen in (before, {"echo": {"of": step.id}})
 
 
+async def test_result_with_the_old_options_never_ends_a_reanalysis(installation):
+    async for sound, stalled, race in installation.races():
+        interview = await sound.submit()
+        step = await sound.step(interview)
+        await race(stalled.complete(step), sound.reanalyze(interview, language="tr"))
+        step = await sound.step(interview)
+        assert (step.run, step.status, '"tr"' in step.payload) == (2, "waiting", True)
+        assert (await sound.ctx.store.interviews.get(interview.id)).status == "processing"
+        assert (await sound.finish(interview))[1] in (ONE_ENDING, ONE_ENDING * 2)
+
+
 async def test_cancel_against_the_final_result_gives_one_ending(installation):
     endings = set()
     async for sound, stalled, race in installation.races():

@@ -36,6 +36,7 @@ FEATURE_NAMES = (
     "reports",
     "search",
     "prompts",
+    "reanalysis",
     "privacy",
     "schedules",
     "operations",

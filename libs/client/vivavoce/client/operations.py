@@ -220,6 +220,28 @@ def retry(interview_id: str) -> Exchange[InterviewResource]:
     return parse(InterviewResource, reply)
 
 
+def reanalyze(
+    interview_id: str,
+    *,
+    analyses: Sequence[str] | None = None,
+    language: str | None = None,
+    vocabulary: Sequence[str] | None = None,
+    expressions: bool | None = None,
+    video_ids: Sequence[str] | None = None,
+    idempotency_key: str | None = None,
+) -> Exchange[InterviewResource]:
+    """Analyse the stored recordings again. The earlier results stay until the new ones land."""
+    body = {
+        "analyses": analyses,
+        "language": language,
+        "vocabulary": vocabulary,
+        "expressions": expressions,
+        "videoIds": video_ids,
+    }
+    path, key = _route("interviews", interview_id, "analyze"), idempotency_key or str(uuid4())
+    return parse(InterviewResource, (yield Call("POST", path, json=body, idempotency_key=key)))
+
+
 def captions(
     interview_id: str, video_id: str, kind: Literal["vtt", "srt"] = "vtt"
 ) -> Exchange[str]:

@@ -5,12 +5,23 @@ from typing import Annotated
 
 import typer
 
-from vivavoce.commands import analyze, doctor, keys, models, queue, search, services, tenants, up
+from vivavoce.commands import (
+    analyze,
+    doctor,
+    keys,
+    models,
+    queue,
+    reanalyze,
+    search,
+    services,
+    tenants,
+    up,
+)
 from vivavoce.commands.terminal import out
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-for command in (analyze.demo, analyze.analyze, up.up):
+for command in (analyze.demo, analyze.analyze, reanalyze.reanalyze, up.up):
     app.command(rich_help_panel="Analyse")(command)
 for service in (services.orchestrator, services.face_analyzer, services.speech_analyzer):
     app.command(rich_help_panel="Run one service")(service)

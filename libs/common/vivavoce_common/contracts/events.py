@@ -22,6 +22,7 @@ class VideoData(InterviewData):
     video_id: str
     revision: int
     retake_error: Error | None = added_later("Why a retake did not replace this revision.")
+    reanalysis_error: Error | None = added_later("Why an analysis kept its earlier result.")
 
 
 class ErasureData(Model):

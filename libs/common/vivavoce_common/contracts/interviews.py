@@ -71,6 +71,9 @@ class VideoResource(Model):
     retake_error: Error | None = Field(
         None, description="Why the latest retake did not replace this answer."
     )
+    reanalysis_error: Error | None = Field(
+        None, description="Why an analysis that was run again failed. Its earlier result stays."
+    )
     steps: dict[str, StepResource]
     results: dict[str, JsonObject] = Field(default_factory=dict)
 

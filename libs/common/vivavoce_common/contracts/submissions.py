@@ -118,6 +118,30 @@ class AnalysisRequest(_Submission):
         return InterviewRequest.model_validate(fields)
 
 
+class ReanalysisRequest(Request):
+    """What to analyse again. An option that is left out stays as it was."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"analyses": ["speech"], "language": "tr"}]}
+    )
+
+    analyses: list[Name] | None = Field(
+        None,
+        min_length=1,
+        max_length=MAX_ANALYSES,
+        description="Those to run again or to add. By default, all that each video has.",
+    )
+    language: SpokenLanguage | None = None
+    vocabulary: Vocabulary | None = None
+    expressions: bool | None = None
+    video_ids: list[PathName] | None = Field(
+        None,
+        min_length=1,
+        max_length=MAX_VIDEOS,
+        description="By default, every video whose recording is kept.",
+    )
+
+
 class AnalysisStarted(Model):
     job_id: str
     status: Open[AnalysisStatus]

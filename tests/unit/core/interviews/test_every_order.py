@@ -1,4 +1,4 @@
-"""Drive the rules through every order of results, expiries, cancels, retries and retakes.
+"""Drive the rules through every order of results, expiries, and commands.
 
 Planning is split into reading and single writes, which may be late or never happen, as they are
 with several replicas that crash. Only the version guard is modelled, since the rules rely on it.
@@ -12,14 +12,15 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from tests.support.records import CATALOG, T0, new_interview
+from tests.support.records import CATALOG, T0, TENANT, new_interview
 from vivavoce_common.contracts.errors import Error
-from vivavoce_common.contracts.submissions import AnswerRequest
+from vivavoce_common.contracts.submissions import AnswerRequest, ReanalysisRequest
 from vivavoce_orchestrator.core.interviews.rules import commands
 from vivavoce_orchestrator.core.interviews.rules.plan import plan
 from vivavoce_orchestrator.core.jobs.rules import lifecycle
 from vivavoce_orchestrator.core.jobs.rules.job import HELD, State
-from vivavoce_orchestrator.infra.refusals import ConflictError
+from vivavoce_orchestrator.features.reanalysis.rules import reanalyze
+from vivavoce_orchestrator.infra.refusals import ConflictError, RefusalError
 
 LEASE = timedelta(seconds=25)
 ANSWER = AnswerRequest.model_validate({"videoUrl": "https://example.com/again"})
@@ -43,8 +44,10 @@ class InterviewLife(RuleBasedStateMachine):
         if stored is None or stored.version != job.version:
             return False
         if job is not stored:
-            assert stored.state is not State.COMPLETED, "a result was overwritten"
-            self.completions[job.id] += job.state is State.COMPLETED
+            asked_again = job.step.round > stored.step.round
+            assert stored.state is not State.COMPLETED or asked_again, "a result was overwritten"
+            assert job.has_result or not stored.has_result, "a result was dropped"
+            self.completions[job.id, job.run] += job.state is State.COMPLETED
             self.jobs[job.id] = job.but(version=job.version + 1)
         return True
 
@@ -167,6 +170,16 @@ class InterviewLife(RuleBasedStateMachine):
                 case "cancel":
                     self.write_interview(commands.cancel(interview, now))
 
+    @rule(
+        analyses=st.sampled_from([None, ["a"], ["b"], ["c"]]),
+        video_ids=st.sampled_from([None, ["1"]]),
+    )
+    def caller_analyses_again(self, analyses, video_ids):
+        request = ReanalysisRequest(analyses=analyses, videoIds=video_ids)
+        with suppress(RefusalError):
+            steps = self.jobs.values()
+            self.write_interview(reanalyze(self.interview, steps, request, TENANT, CATALOG))
+
     @invariant()
     def each_result_and_each_ending_is_recorded_once(self):
         events = self.interview.outbox
@@ -188,7 +201,10 @@ class InterviewLife(RuleBasedStateMachine):
             steps = self.analyses_of(video)
             assert all(step.finished for step in steps)
             assert not video.pending_retake
-            done = sum(step.state is State.COMPLETED for step in steps)
+            assert all(step.step.round == video.rounds.get(step.step.name, 0) for step in steps)
+            kept = any(step.has_result and step.state is not State.COMPLETED for step in steps)
+            assert (video.reanalysis_error is not None) == kept
+            done = sum(step.has_result for step in steps)
             assert video.status == {0: "failed", 3: "completed"}.get(done, "partial")
 
     def teardown(self):

@@ -11,14 +11,24 @@ from vivavoce_orchestrator.core.interviews.rules import commands, retakes
 from vivavoce_orchestrator.core.interviews.rules.summary import measure
 from vivavoce_orchestrator.core.jobs.rules import lifecycle
 
+RESULTS = {
+    "read": {"measurable": True},
+    "all_gap": {"measurable": False, "observedSeconds": 0, "flags": ["truncated", "gaps"]},
+    "cut_no_audio": {"measurable": False, "reason": "no_audio", "flags": ["truncated"]},
+    **{
+        reason: {"measurable": False, "reason": reason}
+        for reason in ("no_audio", "no_video", "no_speech", "no_face")
+    },
+}
+
 
 def finished(name, outcome):
-    """`outcome` is `read`, the reason of a result with nothing to measure, or an error's code."""
+    """`outcome` names a result, or else is an error's code."""
     job = waiting_job()
-    if outcome != "read" and not outcome.startswith("no_"):
+    if outcome not in RESULTS:
         return lifecycle.give_up(job, Error(code=outcome), T0)
-    result = {"measurable": True} if outcome == "read" else {"measurable": False, "reason": outcome}
-    return lifecycle.complete(job, job.ticket, T0, measure(name, json.dumps(result).encode()))
+    measures = measure(name, json.dumps(RESULTS[outcome]).encode())
+    return lifecycle.complete(job, job.ticket, T0, measures)
 
 
 @pytest.mark.parametrize(
@@ -29,6 +39,11 @@ def finished(name, outcome):
         ({"face": "not_media", "speech": "read"}, True),
         ({"face": "no_face", "speech": "worker_crashed"}, True),
         ({"speech": "no_audio"}, True),
+        ({"face": "all_gap", "speech": "read"}, True),
+        ({"face": "all_gap", "speech": "all_gap"}, False),
+        ({"face": "no_video", "speech": "no_audio"}, False),
+        ({"speech": "all_gap"}, False),
+        ({"speech": "cut_no_audio"}, False),
         ({"face": "not_media", "speech": "not_media"}, False),
         ({"face": "not_media", "speech": "no_audio"}, False),
         ({"face": "no_video", "speech": "timeout"}, False),

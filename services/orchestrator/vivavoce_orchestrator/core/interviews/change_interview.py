@@ -1,6 +1,6 @@
 """Change an interview after it was accepted: answers, retakes, close, cancel and retry."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from datetime import datetime
 
@@ -71,13 +71,17 @@ async def command(
     ctx: Context,
     tenant_id: str,
     interview_id: str,
-    rule: Callable[[Interview], Interview],
+    rule: Callable[[Interview], Interview | Awaitable[Interview]],
     now: datetime,
 ) -> Interview:
-    """Apply a rule until its write wins, and then do what follows from it."""
+    """Apply a rule until its write wins, and then do what follows from it.
+
+    A rule that must read more is async, and reads again each time that its write loses.
+    """
     while True:
         interview = await find_interview(ctx, tenant_id, interview_id)
-        changed = rule(interview)
+        outcome = rule(interview)
+        changed = outcome if isinstance(outcome, Interview) else await outcome
         if changed is interview:
             return interview
         if saved := await ctx.store.interviews.save(mark_changed(changed)):

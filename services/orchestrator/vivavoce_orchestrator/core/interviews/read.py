@@ -18,6 +18,7 @@ from vivavoce_orchestrator.core.interviews.rules.plan import plan, stages
 from vivavoce_orchestrator.core.interviews.submit import Accepted
 from vivavoce_orchestrator.core.jobs.rules.forecast import waiting_reason
 from vivavoce_orchestrator.core.jobs.rules.job import Job, State
+from vivavoce_orchestrator.core.jobs.rules.queues import FETCH
 from vivavoce_orchestrator.core.signals import next_look
 from vivavoce_orchestrator.infra import exact_json
 from vivavoce_orchestrator.infra.refusals import NotFoundError
@@ -121,12 +122,12 @@ async def _resource(
 ) -> InterviewResource:
     steps = {job.id: job for job in stored}
     takes = [take for video in interview.videos for take in video.takes]
-    if not all(interview.step_id(t, name) in steps for t in takes for name in stages(interview)):
+    if not all(interview.step_id(t, n) in steps for t in takes for n in stages(interview, t)):
         steps |= {job.id: job for job in plan(interview, stored, now).create}
     videos = [_video(ctx, interview, video, steps, results) for video in interview.videos]
     progress, estimate = 1.0, None
     if interview.status == "processing":
-        progress = _progress(interview, videos)
+        progress = _progress(videos)
         estimate = (await ctx.observations.forecast()).finish(interview, steps, now)
     return InterviewResource(
         id=interview.id,
@@ -163,8 +164,8 @@ def _video(
     results: Mapping[str, JsonObject],
 ) -> VideoResource:
     running = video.pending_retake or video
-    jobs = {name: steps[interview.step_id(running, name)] for name in stages(interview)}
-    analyses = {name: interview.step_id(video, name) for name in interview.pipeline}
+    jobs = {name: steps[interview.step_id(running, name)] for name in stages(interview, running)}
+    analyses = {name: interview.step_id(video, name) for name in interview.pipeline_of(video)}
     return VideoResource(
         id=video.id,
         revision=video.public_revision,
@@ -176,6 +177,7 @@ def _video(
         error=video.error,
         retake_pending=running is not video,
         retake_error=video.retake_error,
+        reanalysis_error=video.reanalysis_error,
         steps={name: _step(ctx, job) for name, job in jobs.items()},
         results={name: results[job_id] for name, job_id in analyses.items() if job_id in results},
     )
@@ -194,7 +196,7 @@ def _step(ctx: Context, job: Job) -> StepResource:
     )
 
 
-def _progress(interview: Interview, videos: Sequence[VideoResource]) -> float:
-    steps = [video.steps[name] for video in videos for name in interview.pipeline]
+def _progress(videos: Sequence[VideoResource]) -> float:
+    steps = [step for video in videos for name, step in video.steps.items() if name != FETCH]
     done = sum(1 if step.finished_at else step.progress for step in steps)
     return round(done / max(len(steps), 1), 3)

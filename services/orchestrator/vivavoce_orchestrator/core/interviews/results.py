@@ -24,7 +24,7 @@ async def results_of(
         step_id
         for interview in interviews
         for video in interview.videos
-        for name in interview.pipeline
+        for name in interview.pipeline_of(video)
         if (step_id := interview.step_id(video, name)) and (only is None or step_id in only)
     ]
     return await _read(ctx, step_ids)

@@ -55,6 +55,7 @@ async def index_in_mongodb(ctx: Context, interviews: Collection[Interview]) -> N
         Transcript(
             id=step,
             tenant_id=interview.tenant_id,
+            version=interview.version,
             interview_id=interview.id,
             video_id=video.id,
             revision=video.revision,
@@ -65,7 +66,7 @@ async def index_in_mongodb(ctx: Context, interviews: Collection[Interview]) -> N
         for video in interview.videos
         if (step := interview.step_id(video, "speech")) in speech
     ]
-    await ctx.store[Transcripts].insert_each(transcripts)
+    await ctx.store[Transcripts].put_each(transcripts)
     again = await ctx.store.interviews.get_many({each.interview_id for each in transcripts})
     latest = [again.get(interview.id, interview) for interview in interviews]
     await ctx.store[Transcripts].delete_replaced(latest)

@@ -21,7 +21,10 @@ SNIPPET_WORDS = 8
 
 
 class Transcript(Record):
-    """The terms of one answer, under the id of its speech step."""
+    """The terms of one answer, under the id of its speech step.
+
+    Its `version` is that of the interview from which it was made.
+    """
 
     interview_id: str
     revision: int

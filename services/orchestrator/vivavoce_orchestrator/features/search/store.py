@@ -4,13 +4,14 @@ from collections.abc import AsyncIterator, Collection, Sequence
 from typing import ClassVar
 
 from bson import Regex
-from pymongo import DESCENDING, DeleteMany, IndexModel
+from pymongo import DESCENDING, DeleteMany, IndexModel, ReplaceOne
+from pymongo.errors import BulkWriteError
 
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.interviews.store.interviews import InterviewRecords
 from vivavoce_orchestrator.features.search.rules import Transcript, is_stem
 from vivavoce_orchestrator.infra.database import Document
-from vivavoce_orchestrator.infra.tables import Records
+from vivavoce_orchestrator.infra.tables import Records, duplicates
 
 
 class Transcripts(Records[Transcript]):
@@ -34,17 +35,34 @@ class Transcripts(Records[Transcript]):
         where = {"interview_id": {"$in": list(interview_ids)}, **_holds_all(wanted)}
         return set(await self._collection.distinct("interview_id", where))
 
-    async def delete_replaced(self, interviews: Collection[Interview]) -> None:
-        retaken = [
+    async def put_each(self, transcripts: Sequence[Transcript]) -> None:
+        """Store each one, unless one from the same or a later version of its interview is there."""
+        writes = [
+            ReplaceOne({"_id": t.id, "version": {"$lt": t.version}}, self._dump(t), upsert=True)
+            for t in transcripts
+        ]
+        try:
+            if writes:
+                await self._collection.bulk_write(writes, ordered=False)
+        except BulkWriteError as error:
+            duplicates(error)
+
+    async def delete_replaced(self, interviews: Collection[Interview]) -> int:
+        """Delete the entries of the takes that these interviews no longer have."""
+        deletions = [
             DeleteMany(
-                {"interview_id": each.id, "video_id": video.id, "revision": {"$lt": video.revision}}
+                {
+                    "interview_id": each.id,
+                    "_id": {"$nin": [each.step_id(video, "speech") for video in each.videos]},
+                    "version": {"$lt": each.version},
+                }
             )
             for each in interviews
-            for video in each.videos
-            if video.revision > 1
+            if len(each.media_ids) > len(each.videos)
         ]
-        if retaken:
-            await self._collection.bulk_write(retaken, ordered=False)
+        if not deletions:
+            return 0
+        return (await self._collection.bulk_write(deletions, ordered=False)).deleted_count
 
     async def delete_of(self, interview_ids: Collection[str]) -> int:
         return (

@@ -8,7 +8,7 @@ from vivavoce_common.contracts.submissions import MAX_VIDEOS, AnswerRequest, Int
 from vivavoce_orchestrator.core.interviews.rules import retakes
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video, end
 from vivavoce_orchestrator.core.interviews.rules.media import UPLOAD_LIFETIME, Media
-from vivavoce_orchestrator.core.jobs.rules.job import GIVEN_UP, Job
+from vivavoce_orchestrator.core.jobs.rules.job import GIVEN_UP, Job, Step
 from vivavoce_orchestrator.core.jobs.rules.queues import Catalog
 from vivavoce_orchestrator.core.tenants.rules.tenants import Tenant, check_policy
 from vivavoce_orchestrator.infra import exact_json
@@ -63,7 +63,7 @@ def put_video(
     now: datetime,
 ) -> Interview:
     """Add an answer, or a retake that `plan` may later put in its place."""
-    _check_not_cancelled(interview)
+    check_not_cancelled(interview)
     old = interview.video(video_id)
     if old is None:
         _check_room(interview, now)
@@ -75,6 +75,9 @@ def put_video(
         revision=revision,
         question=answer.question or (latest.question if latest else None),
         language=answer.language or (latest.language if latest else None),
+        vocabulary=latest.vocabulary if latest else None,
+        expressions=latest.expressions if latest else None,
+        added=latest.added if latest else {},
         url=answer.video_url,
         media_id=upload.id if upload else derived_id("med", interview.id, video_id, revision),
         upload_error=upload.error if upload else None,
@@ -98,16 +101,39 @@ def cancel(interview: Interview, now: datetime) -> Interview:
 
 def retry(interview: Interview, steps: Iterable[Job]) -> Interview:
     """Ask for a new run of each of these steps that did not complete. `plan` starts it."""
-    _check_not_cancelled(interview)
-    for job in steps:
-        if job.step is None or job.state not in GIVEN_UP:
-            continue
-        video, name = interview.video(job.step.video_id), job.step.name
-        take = video and video.take(job.step.revision)
-        if video and take and take.runs.get(name, 1) <= job.run:
-            again = take.reopened().but(runs=take.runs | {name: job.run + 1})
-            interview = _resume(interview.with_video(video.with_take(again).reopened()))
+    check_not_cancelled(interview)
+    given_up = [(job, job.step) for job in steps if job.step and job.state in GIVEN_UP]
+    for video in interview.videos:
+        for take in video.takes:
+            own = [
+                (j, s) for j, s in given_up if (s.video_id, s.revision) == (take.id, take.revision)
+            ]
+            if (again := _retry_take(interview, take, own)) is not take:
+                interview = reopen(interview, again)
     return interview
+
+
+def run_again(interview: Interview, take: Video, names: Collection[str]) -> Video:
+    """Ask for a new run of these analyses, and of all that need them. `plan` starts it."""
+    outdated: list[str] = []
+    for name, analysis in interview.pipeline_of(take).items():
+        if name in names or any(need in outdated for need in analysis.needs):
+            outdated.append(name)
+    if not outdated:
+        return take
+    number = max(take.rounds.values(), default=0) + 1
+    return take.reopened().but(rounds=take.rounds | dict.fromkeys(outdated, number))
+
+
+def reopen(interview: Interview, take: Video) -> Interview:
+    """Store a take that has steps to run, and return its video and the interview to processing."""
+    video = interview.video(take.id) or take
+    return _resume(interview.with_video(video.with_take(take).reopened()))
+
+
+def check_not_cancelled(interview: Interview) -> None:
+    if interview.status == "cancelled":
+        raise ConflictError("interview_cancelled", "The interview was cancelled. Submit a new one.")
 
 
 def upload_in_use() -> ConflictError:
@@ -118,6 +144,18 @@ def upload_in_use() -> ConflictError:
 
 def _resume(interview: Interview) -> Interview:
     return interview.but(status="processing", finished_at=None)
+
+
+def _retry_take(interview: Interview, take: Video, steps: Collection[tuple[Job, Step]]) -> Video:
+    due = {
+        step.name: job
+        for job, step in steps
+        if take.runs.get(step.name, 1) <= job.run and take.rounds.get(step.name, 0) <= step.round
+    }
+    runs = {name: job.run + 1 for name, job in due.items() if not job.has_result}
+    # Other steps may have completed on a result that was kept, and must follow the new one.
+    again = run_again(interview, take, due.keys() - runs.keys())
+    return again.reopened().but(runs=take.runs | runs) if runs else again
 
 
 def _cancel_take(take: Video) -> Video:
@@ -139,14 +177,9 @@ def _claim(interview: Interview, media_id: str, uploads: Collection[Media], now:
 
 def check_takes_answer(interview: Interview, video_id: str, now: datetime) -> None:
     """Refuse where the interview would take no answer for this video."""
-    _check_not_cancelled(interview)
+    check_not_cancelled(interview)
     if interview.video(video_id) is None:
         _check_room(interview, now)
-
-
-def _check_not_cancelled(interview: Interview) -> None:
-    if interview.status == "cancelled":
-        raise ConflictError("interview_cancelled", "The interview was cancelled. Submit a new one.")
 
 
 def _check_room(interview: Interview, now: datetime) -> None:

@@ -43,6 +43,11 @@ class Video(Value):
     status: InterviewStatus = "processing"
     question: str | None = None
     language: str | None = None
+    vocabulary: tuple[str, ...] | None = None
+    expressions: bool | None = None
+    """Like `language`, these two take the place of the interview's where they are set."""
+    added: dict[str, Analysis] = Field(default_factory=dict)
+    """Analyses that this video has beyond the interview's."""
     url: str | None = None
     """None for an upload."""
     media_id: str
@@ -51,7 +56,10 @@ class Video(Value):
     submitted_at: datetime
     runs: dict[str, int] = Field(default_factory=dict)
     """For each step that was retried, the run that it should be on."""
+    rounds: dict[str, int] = Field(default_factory=dict)
+    """For each step that was to be done again, the number of the latest such request."""
     error: Error | None = None
+    reanalysis_error: Error | None = None
     measures: Measures = Measures()
     retakes: tuple["Video", ...] = ()
     """Later takes that have not proved to be recordings, oldest first."""
@@ -85,7 +93,7 @@ class Video(Value):
         )
 
     def reopened(self) -> "Video":
-        return self.but(status="processing", error=None)
+        return self.but(status="processing", error=None, reanalysis_error=None)
 
     def map_takes(self, change: Callable[["Video"], "Video"]) -> "Video":
         return change(self).but(retakes=tuple(map(change, self.retakes)))
@@ -99,7 +107,7 @@ class Interview(Record):
     """The tenant's, when the interview was submitted."""
     vocabulary: tuple[str, ...] = ()
     tenant_vocabulary: tuple[str, ...] = ()
-    """The tenant's, when the interview was submitted."""
+    """The tenant's, when the interview was submitted or last analysed again."""
     analyses: tuple[str, ...]
     pipeline: dict[str, Analysis]
     """Fixed at submission, so that a change of settings strands no interview."""
@@ -139,6 +147,10 @@ class Interview(Record):
     def step_id(self, video: Video, name: str) -> str:
         return _step_id("job", self.id, video.id, video.revision, name)
 
+    def pipeline_of(self, video: Video) -> dict[str, Analysis]:
+        """The video's analyses, each after those that it needs."""
+        return self.pipeline | video.added
+
     def held_media(self) -> list[str]:
         """The ids of the recordings that its videos still have, or are to get."""
         takes = (take for video in self.videos for take in video.takes)
@@ -157,10 +169,11 @@ class Interview(Record):
     def options(self, video: Video) -> JsonObject:
         """What the video's analyzers are told of the request. No language means detect it."""
         language = video.language or self.language or self.default_language
-        vocabulary = list(dict.fromkeys((*self.vocabulary, *self.tenant_vocabulary)))
+        own = self.vocabulary if video.vocabulary is None else video.vocabulary
+        vocabulary = list(dict.fromkeys((*own, *self.tenant_vocabulary)))
         return {
             "language": None if language == DETECT else language,
-            "expressions": self.expressions,
+            "expressions": self.expressions if video.expressions is None else video.expressions,
             **({"vocabulary": vocabulary} if vocabulary else {}),
         }
 
@@ -184,8 +197,8 @@ def end_video(interview: Interview, video: Video, now: datetime) -> Interview:
         "videoId": video.id,
         "revision": video.public_revision,
     }
-    if video.retake_error:
-        details["retakeError"] = video.retake_error.model_dump()
+    errors = {"retakeError": video.retake_error, "reanalysisError": video.reanalysis_error}
+    details |= {name: error.model_dump() for name, error in errors.items() if error}
     return _raise(interview.with_video(video), _VIDEO_EVENTS[video.status], details, now)
 
 

@@ -44,14 +44,16 @@ def plan(interview: Interview, steps: Collection[Job], now: datetime) -> Planned
     before, existing = interview, {job.id: job for job in steps}
     wanted: dict[str, Job] = {}
     for video in interview.videos:
-        jobs = {take.revision: _plan_take(interview, take, existing, now) for take in video.takes}
+        jobs = {
+            take.revision: _plan_take(interview, video, take, existing, now) for take in video.takes
+        }
         wanted |= {job.id: job for each in jobs.values() for job in each.values()}
         if video.status == "processing":
             interview = _advance_video(interview, video, jobs, now)
 
     statuses = [video.status for video in interview.videos]
     if interview.status == "processing" and not interview.open and "processing" not in statuses:
-        interview = end(interview, _overall(statuses), now)
+        interview = end(interview, overall(statuses), now)
     return PlannedChanges(
         interview,
         ends=interview is not before,
@@ -63,9 +65,9 @@ def plan(interview: Interview, steps: Collection[Job], now: datetime) -> Planned
     )
 
 
-def stages(interview: Interview) -> dict[str, Analysis]:
+def stages(interview: Interview, video: Video) -> dict[str, Analysis]:
     """Each video's steps, each after those that it needs."""
-    return {FETCH: Analysis(queue=FETCH), **interview.pipeline}
+    return {FETCH: Analysis(queue=FETCH), **interview.pipeline_of(video)}
 
 
 def _advance_video(
@@ -90,25 +92,35 @@ def _advance_video(
 
 
 def _plan_take(
-    interview: Interview, video: Video, existing: Mapping[str, Job], now: datetime
+    interview: Interview, video: Video, take: Video, existing: Mapping[str, Job], now: datetime
 ) -> dict[str, Job]:
+    stopped = take.status == "cancelled" or (take is not video and take.status == "failed")
     jobs: dict[str, Job] = {}
-    for name, analysis in stages(interview).items():
+    for name, analysis in stages(interview, take).items():
         needs = {} if name == FETCH else {need: jobs[need] for need in (FETCH, *analysis.needs)}
-        job = existing.get(interview.step_id(video, name))
+        job = existing.get(interview.step_id(take, name))
         if job is None:
-            job = _new_step(interview, video, name, analysis, now)
-        elif job.run < video.runs.get(name, 1) or _needs_recovered(job, needs):
+            job = _new_step(interview, take, name, analysis, now)
+        elif _round(job) < take.rounds.get(name, 0):
+            job = _start_over(job, _new_step(interview, take, name, analysis, now), now)
+        elif job.run < take.runs.get(name, 1) or _needs_recovered(job, needs):
             job = lifecycle.revive(job, now).but(state=State.BLOCKED)
 
-        if video.status == "cancelled":
+        if stopped:
             job = lifecycle.cancel(job, now)
         elif job.state is State.BLOCKED and name == FETCH:
-            job = _start_fetch(job, video, now)
+            job = _start_fetch(job, take, now)
         elif job.state is State.BLOCKED:
             job = _unblock(job, needs, interview.start_at or now, now)
         jobs[name] = job
     return jobs
+
+
+def _start_over(job: Job, new: Job, now: datetime) -> Job:
+    """Start a run with today's options. The job stays, and so its result stays readable."""
+    return lifecycle.restart(job, now).but(
+        state=State.BLOCKED, payload=new.payload, step=new.step, rank=new.rank
+    )
 
 
 def _new_step(
@@ -122,7 +134,9 @@ def _new_step(
         "needs": {need: interview.step_id(video, need) for need in analysis.needs},
     }
     # Steps rank by their interview's age, so whole candidates finish early, answer by answer.
-    age = max(interview.created_at, interview.start_at or interview.created_at)
+    # A step that is done again ranks as new, so that it passes no candidate who is waiting.
+    asked_at = now if name in video.rounds else interview.created_at
+    age = max(asked_at, interview.start_at or asked_at)
     place = timedelta(milliseconds=[each.id for each in interview.videos].index(video.id))
     return Job(
         id=interview.step_id(video, name),
@@ -131,7 +145,9 @@ def _new_step(
         line=str(Line(analysis.queue, interview.tenant_id)),
         payload=exact_json.encode(payload),
         interview_id=interview.id,
-        step=Step(name=name, video_id=video.id, revision=video.revision),
+        step=Step(
+            name=name, video_id=video.id, revision=video.revision, round=video.rounds.get(name, 0)
+        ),
         trace=interview.trace,
         priority=interview.priority,
         rank=now if name == FETCH else age - HEAD_START[interview.priority] + place,
@@ -151,10 +167,10 @@ def _start_fetch(job: Job, video: Video, now: datetime) -> Job:
 
 
 def _unblock(job: Job, needs: Mapping[str, Job], start_at: datetime, now: datetime) -> Job:
-    if given_up := [name for name, need in needs.items() if need.state in GIVEN_UP]:
+    if given_up := [name for name, need in needs.items() if _fails(need, job)]:
         message = f"It needs the {given_up[0]} step, which did not complete."
         return lifecycle.cancel(job, now, Error(code=_NEEDS_FAILED, message=message))
-    if all(need.state is State.COMPLETED for need in needs.values()):
+    if all(need.finished for need in needs.values()):
         return lifecycle.queue_up(job, start_at, now)
     return job
 
@@ -162,13 +178,27 @@ def _unblock(job: Job, needs: Mapping[str, Job], start_at: datetime, now: dateti
 def _needs_recovered(job: Job, needs: Mapping[str, Job]) -> bool:
     """Whether the job was cancelled for a step that has since been retried."""
     cancelled = job.state is State.CANCELLED and job.error and job.error.code == _NEEDS_FAILED
-    return bool(cancelled) and not any(need.state in GIVEN_UP for need in needs.values())
+    return bool(cancelled) and not any(_fails(need, job) for need in needs.values())
+
+
+def _fails(need: Job, job: Job) -> bool:
+    """Whether a step that the job needs has left it nothing to work on.
+
+    A result that was kept through a failure will do, unless the job was to follow the failed run.
+    """
+    return need.state in GIVEN_UP and not (need.has_result and _round(need) < _round(job))
+
+
+def _round(job: Job) -> int:
+    return job.step.round if job.step else 0
 
 
 def _conclude(video: Video, jobs: Mapping[str, Job]) -> Video:
+    analyses = [job for name, job in jobs.items() if name != FETCH]
     return video.but(
-        status=_overall([job.status for name, job in jobs.items() if name != FETCH]),
-        error=_first_error(jobs.values()),
+        status=overall(["completed" if job.has_result else "failed" for job in analyses]),
+        error=_first_error(job for job in jobs.values() if not job.has_result),
+        reanalysis_error=_first_error(job for job in analyses if job.has_result),
         measures=merge(job.measures for job in jobs.values()),
     )
 
@@ -177,7 +207,8 @@ def _first_error(jobs: Iterable[Job]) -> Error | None:
     return next((job.error or _CANCELLED for job in jobs if job.state in GIVEN_UP), None)
 
 
-def _overall(parts: Sequence[str]) -> InterviewStatus:
+def overall(parts: Sequence[str]) -> InterviewStatus:
+    """The status of a whole, from those of its parts, which have all ended."""
     if not any(part in ("completed", "partial") for part in parts):
         return "failed"
     return "completed" if all(part == "completed" for part in parts) else "partial"

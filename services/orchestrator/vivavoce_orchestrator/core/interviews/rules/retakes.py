@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 from vivavoce_common.contracts.errors import Error
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video
+from vivavoce_orchestrator.core.interviews.rules.summary import Measures
 from vivavoce_orchestrator.core.jobs.rules.job import Job
 from vivavoce_orchestrator.core.jobs.rules.queues import FETCH
 
@@ -18,6 +19,7 @@ _DECODERS = ("face", "speech")
 """They always read the file, which another analyzer need not."""
 _NO_TRACK = ("no_audio", "no_video")
 _UNREADABLE = ("not_media", "too_large")
+_EMPTY = Error(code="not_media", message="The file holds no picture or sound that can be used.")
 
 
 def add(interview: Interview, video: Video, retake: Video) -> Interview:
@@ -38,20 +40,31 @@ def accept(interview: Interview, video: Video, retake: Video) -> Interview:
 
 def reject(interview: Interview, video: Video, retake: Video, error: Error | None) -> Interview:
     """Record the failure. The take is kept, so that a retry can mend a fault that was ours."""
-    return interview.with_video(video.with_take(retake.but(status="failed", error=error)))
+    failed = retake.but(status="failed", error=error or _EMPTY)
+    return interview.with_video(video.with_take(failed))
 
 
 def is_recording(steps: Mapping[str, Job]) -> bool:
     """Whether a take's finished steps, given by name, prove it to be a recording."""
-    if decoders := {name: job for name, job in steps.items() if name in _DECODERS}:
-        # A file with no sound has a speech result although nothing of it was decoded.
-        read = [name for name, job in decoders.items() if job.has_result]
-        return len(read) == len(decoders) or any(_found_track(n, decoders[n]) for n in read)
-    analyses = [job for name, job in steps.items() if name != FETCH]
-    refused = any(job.error and job.error.code in _UNREADABLE for job in analyses)
-    return not refused and any(job.has_result for job in analyses)
+    decoders = {name: job for name, job in steps.items() if name in _DECODERS}
+    if not decoders:
+        analyses = [job for name, job in steps.items() if name != FETCH]
+        refused = any(job.error and job.error.code in _UNREADABLE for job in analyses)
+        return not refused and any(job.has_result for job in analyses)
+    alone = len(decoders) == 1
+    return any(
+        _has_read(name, job.measures or Measures(), alone)
+        for name, job in decoders.items()
+        if job.has_result
+    )
 
 
-def _found_track(name: str, job: Job) -> bool:
-    caveats = job.measures.caveats.get(name, {}) if job.measures else {}
-    return caveats.get("reason") not in _NO_TRACK
+def _has_read(name: str, measures: Measures, alone: bool) -> bool:
+    """Whether a decoder's result shows that it could read the file.
+
+    A result alone does not: a file whose every frame is garbage can get one, as a long gap. Where
+    the decoder's own track is absent, the other decoder has the say, if there is one.
+    """
+    if measures.caveats.get(name, {}).get("reason") in _NO_TRACK:
+        return alone and "truncated" not in measures.flags
+    return 0 not in (measures.pictured_seconds, measures.heard_seconds)

@@ -27,6 +27,8 @@ class Measures(Value):
     face_visible_ratio: float | None = None
     pictured_seconds: float | None = None
     """The time over which `face_visible_ratio` was measured."""
+    heard_seconds: float | None = None
+    """The time over which there was sound."""
     flags: tuple[Open[Flag], ...] = ()
     caveats: dict[str, JsonObject] = Field(default_factory=dict)
     """By analysis: the fields of its result that say what weakens the reading, if anything does."""
@@ -36,14 +38,13 @@ def measure(analysis: str, result: bytes) -> Measures | None:
     """Check a built-in analysis's result, and take its measures. Raises ValidationError."""
     if analysis == "speech":
         speech = SpeechResult.model_validate_json(result, strict=True, context=CHECKED)
-        return Measures(
+        measures = Measures(
             duration_seconds=speech.duration_seconds,
-            speaking_seconds=speech.speaking_seconds,
-            words=len(speech.words) if speech.measurable else None,
-            words_per_minute=speech.words_per_minute,
+            heard_seconds=speech.observed_seconds,
             flags=tuple(speech.flags),
             caveats=_caveats(analysis, speech),
         )
+        return with_words(measures, speech)
     if analysis == "face":
         face = FaceResult.model_validate_json(result, strict=True, context=CHECKED)
         return Measures(
@@ -54,6 +55,15 @@ def measure(analysis: str, result: bytes) -> Measures | None:
             caveats=_caveats(analysis, face),
         )
     return None
+
+
+def with_words(measures: Measures, speech: SpeechResult) -> Measures:
+    """Take from a transcript the measures that follow from its words."""
+    return measures.but(
+        speaking_seconds=speech.speaking_seconds,
+        words=len(speech.words) if speech.measurable else None,
+        words_per_minute=speech.words_per_minute,
+    )
 
 
 def merge(steps: Iterable[Measures | None]) -> Measures:

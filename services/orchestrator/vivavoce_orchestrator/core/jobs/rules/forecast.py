@@ -73,8 +73,9 @@ class Forecast:
         latest = now
         for video in interview.videos:
             ends: dict[str, datetime] = {}
-            for name, analysis in stages(interview).items():
-                job = steps[interview.step_id(video.pending_retake or video, name)]
+            take = video.pending_retake or video
+            for name, analysis in stages(interview, take).items():
+                job = steps[interview.step_id(take, name)]
                 needs = [ends[need] for need in (FETCH, *analysis.needs) if need in ends]
                 held_back = now if name == FETCH else interview.start_at or now
                 ends[name] = now if job.finished else self._end(job, max([held_back, *needs]), now)

@@ -71,6 +71,8 @@ class Step(Value):
     name: str
     video_id: str
     revision: int
+    round: int = 0
+    """The last request to analyse its video again that it has taken up."""
 
 
 class Ticket(NamedTuple):
@@ -93,7 +95,7 @@ class Job(Record):
     queue: str
     line: str
     payload: str = "{}"
-    """JSON text that never changes. It holds no secret."""
+    """JSON text that never changes within a run. It holds no secret."""
     interview_id: str | None = None
     """Set on whatever derives from an interview, so that erasure finds it."""
     step: Step | None = None
@@ -112,7 +114,7 @@ class Job(Record):
 
     state: State
     run: int = 1
-    """Rises with a manual retry."""
+    """Rises with a manual retry, and when a step is analysed again."""
     dispatch: int = 0
     attempts: int = 0
     interruptions: int = 0
@@ -131,6 +133,8 @@ class Job(Record):
     finished_at: datetime | None = None
     error: Error | None = None
     measures: Measures | None = None
+    kept_result: bool = False
+    """An earlier run completed. Its result stays until another run replaces it."""
     log: tuple[LogEntry, ...] = ()
     marked: bool = False
     """It has finished, and what must follow has not yet been done."""
@@ -147,7 +151,7 @@ class Job(Record):
 
     @property
     def has_result(self) -> bool:
-        return self.state is State.COMPLETED
+        return self.state is State.COMPLETED or self.kept_result
 
     @property
     def ticket(self) -> Ticket:

@@ -175,10 +175,14 @@ def cancel(job: Job, now: datetime, reason: Error | None = None) -> Job:
 
 def revive(job: Job, now: datetime) -> Job:
     """Start a new run of a job that failed or was cancelled. It keeps its history."""
-    if job.state not in GIVEN_UP:
-        return job
+    return restart(job, now) if job.state in GIVEN_UP else job
+
+
+def restart(job: Job, now: datetime) -> Job:
+    """Start a new run, whatever the job's state. A worker that holds it is told to stop."""
     fresh = job.but(
         run=job.run + 1,
+        kept_result=job.has_result,
         attempts=0,
         interruptions=0,
         started_at=None,
