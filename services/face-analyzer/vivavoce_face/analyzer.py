@@ -55,6 +55,8 @@ class FaceAnalyzer(Analyzer):
             track = self.measure(recording, step.progress, classifier)
         result = summarise(track)
         recording.picture.fill(result)
+        if recording.picture.rotated:
+            result.rotation_degrees = recording.picture.rotation_degrees
         used = dict(self._models)
         if expressions and result.measurable and "expressions" not in result.withheld:
             result.expressions = read_expressions(track, classifier.labels if classifier else None)

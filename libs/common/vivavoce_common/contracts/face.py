@@ -54,6 +54,8 @@ class FaceResult(Result):
     face_visible_ratio: Ratio | None = None
     facing_camera_ratio: Ratio | None = None
     max_faces: Annotated[int, Range(0, 1000)] | None = None
+    rotation_degrees: Annotated[int, Range(0, 270)] | None = None
+    """With the flag `rotated`: the anticlockwise turn that makes most of the picture upright."""
     resting_pose: HeadPose | None = None
     """The person's usual pose, against which looking away is judged."""
     events: list[FaceEvent] = Field(default_factory=list, fail_fast=True)

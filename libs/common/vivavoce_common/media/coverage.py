@@ -1,5 +1,7 @@
 """Which part of a recording an analyzer really saw or heard, in the words of its result."""
 
+from collections import Counter
+
 from vivavoce_common.contracts.results import Flag, Gap, GapCause, Result
 
 _ISLAND_SECONDS = 0.3
@@ -17,6 +19,8 @@ class Coverage:
         """Forget the last pass, as another starts."""
         self._found: list[tuple[float, float, GapCause]] = []
         self.rotated = False
+        self.frames_by_degrees = Counter[int]()
+        """How many frames were turned how far anticlockwise."""
 
     def add_gap(self, start: float, end: float, cause: GapCause = "missing") -> None:
         start, end = (round(min(max(float(t), 0), self._duration), 3) for t in (start, end))
@@ -41,6 +45,11 @@ class Coverage:
     def observed_seconds(self) -> float:
         lost = sum(gap.end - gap.start for gap in self.gaps)
         return round(max(round(self._duration, 3) - lost, 0.0), 3)
+
+    @property
+    def rotation_degrees(self) -> int:
+        """The turn that most frames were given."""
+        return max(self.frames_by_degrees, key=self.frames_by_degrees.__getitem__, default=0)
 
     @property
     def flags(self) -> list[Flag]:

@@ -10,7 +10,8 @@ from vivavoce_common.media.motion import Glimpse
 
 Turn = NDArray[np.float64]
 
-_TURNS = [np.linalg.matrix_power(np.array([[0.0, -1], [1, 0]]), count) for count in range(4)]
+TURNS = [np.linalg.matrix_power(np.array([[0.0, -1], [1, 0]]), count) for count in range(4)]
+"""By the number of anticlockwise quarter turns."""
 _FOUND, _SURE = 0.5, 0.9
 """The scores from which a face is there, and from which no other turn is tried."""
 _BETTER = 0.2
@@ -37,6 +38,10 @@ class Orienter:
     def is_turned(self) -> bool:
         return self._quarters != 0
 
+    @property
+    def degrees(self) -> int:
+        return 90 * self._quarters
+
     def turn(self, now: Glimpse, score: Callable[[Turn], float]) -> Turn:
         """The turn for the next frame. `score` rates the face in it under a turn."""
         waited = now.time - self._seen.time if self._seen else math.inf
@@ -48,14 +53,14 @@ class Orienter:
             )
             self._seen, retry = now, max(_grown(self._wait), _SOONEST_SECONDS)
             self._wait = _LATEST_SECONDS if self._look(score) else retry
-        return _TURNS[self._quarters]
+        return TURNS[self._quarters]
 
     def _look(self, score: Callable[[Turn], float]) -> bool:
         """Take the best turn. Gives whether it shows a face."""
-        present = score(_TURNS[self._quarters])
+        present = score(TURNS[self._quarters])
         if present >= _SURE:
             return True
-        best, quarters = max((score(_TURNS[n]), n) for n in range(4) if n != self._quarters)
+        best, quarters = max((score(TURNS[n]), n) for n in range(4) if n != self._quarters)
         if best >= max(_FOUND, present + _BETTER):
             self._quarters = quarters
         return max(best, present) >= _FOUND

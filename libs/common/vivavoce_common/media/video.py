@@ -79,6 +79,7 @@ def sample_frames(
                 continue
             turn = orienter.turn(glimpse, partial(_score, face_score, frame))
             recording.picture.rotated |= orienter.is_turned
+            recording.picture.frames_by_degrees[orienter.degrees] += 1
             yield _turned(frame, turn) if orienter.is_turned else frame
 
 
@@ -118,7 +119,7 @@ class _Converter:
 
     def convert(self, time: float, frame: av.VideoFrame) -> Frame:
         if self._orientation is None:
-            self._orientation = _orientation(frame)
+            self._orientation = tagged_orientation(frame)
         planar = _planar(frame, self._reformatter)
         full_range = planar.color_range == ColorRange.JPEG or "yuvj" in planar.format.name
         return Frame(
@@ -187,8 +188,11 @@ def _score(face_score: FaceScore, frame: Frame, turn: Turn) -> float:
     return face_score(_turned(frame, turn))
 
 
-def _orientation(frame: av.VideoFrame) -> NDArray[np.float64]:
-    """Not from `frame.rotation`, which reads a front camera's mirroring as upside down."""
+def tagged_orientation(frame: av.VideoFrame) -> NDArray[np.float64]:
+    """The turn or mirroring that a frame's tag asks for, as in `Frame.orientation`.
+
+    It is not from `frame.rotation`, which reads a front camera's mirroring as upside down.
+    """
     display = frame.side_data.get("DISPLAYMATRIX")
     if display is None:
         return np.eye(2)
