@@ -1,0 +1,58 @@
+"""Encode a picture as VP8, which all browsers play and which no GPL library is needed for."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import chain
+from typing import Any
+
+from av.container import OutputContainer
+from av.video.frame import PictureType
+from av.video.reformatter import ColorRange
+from av.video.stream import VideoStream
+
+from vivavoce_common.media.container import Recording
+from vivavoce_common.media.video import tick
+from vivavoce_playback.pictures import Canvas, decode_pictures
+
+LONGEST_SIDE = 854
+"""In pixels. 480p fills the review page's player, at under half the cost of 720p."""
+FRAME_RATE = 30
+"""The most that is kept. A blink still spans three frames."""
+_KEYFRAME_SECONDS = 3
+"""A jump to a word decodes from the keyframe before it."""
+_MILLISECOND = Fraction(1, 1000)
+_OPTIONS = {
+    "deadline": "realtime",
+    "cpu-used": "-12",  # A negative speed is fixed. A positive one would follow the machine's load.
+    "lag-in-frames": "0",
+    "crf": "12",
+    "b": "1200k",  # Two hours then take half of the largest file that can be stored.
+}
+
+
+def encode_picture(
+    recording: Recording, rotation_degrees: int, output: OutputContainer
+) -> Iterator[Any]:
+    """Add a stream to the output, if any frame decodes, and give its packets."""
+    frames = ((time, frame) for time, frame in decode_pictures(recording) if frame)
+    if (opening := next(frames, None)) is None:
+        return
+    first = opening[1]
+    canvas = Canvas(recording, first, LONGEST_SIDE, rotation_degrees)
+    stream = output.add_stream("libvpx", FRAME_RATE, dict(_OPTIONS))
+    assert isinstance(stream, VideoStream)
+    encoder = stream.codec_context
+    encoder.width, encoder.height, encoder.pix_fmt = canvas.width, canvas.height, "yuv420p"
+    encoder.time_base, encoder.thread_count = _MILLISECOND, 1
+    encoder.gop_size = _KEYFRAME_SECONDS * FRAME_RATE
+    # Colours are tagged and not converted, so that the browser maps a phone's HDR to its screen.
+    encoder.colorspace, encoder.color_range = canvas.draw(first).colorspace, ColorRange.MPEG
+    encoder.color_primaries, encoder.color_trc = first.color_primaries, first.color_trc
+    last_tick, last_pts = -1, -1
+    for time, frame in chain([opening], frames):
+        if (number := tick(max(time, 0), FRAME_RATE)) > last_tick:
+            last_tick, last_pts = number, max(round(time * 1000), last_pts + 1)
+            drawn = canvas.draw(frame)
+            drawn.pts, drawn.time_base, drawn.pict_type = last_pts, _MILLISECOND, PictureType.NONE
+            yield from stream.encode(drawn)
+    yield from stream.encode(None)

@@ -1,0 +1,91 @@
+"""Decide whether a recording needs a copy, and which of its streams the copy can keep."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+from vivavoce_common.media.container import Recording
+from vivavoce_playback.originals import fault_of_container
+from vivavoce_playback.picture_packets import KeptPicture, decodes_cleanly, keep_picture
+from vivavoce_playback.sound import is_steady
+
+
+class Codecs(NamedTuple):
+    picture: set[str]
+    sound: set[str]
+
+
+_WRITTEN = {
+    "webm": Codecs({"vp8", "vp9", "av1"}, {"opus", "vorbis"}),
+    "mp4": Codecs({"h264", "vp9", "av1"}, {"aac", "mp3", "opus", "flac"}),
+}
+"""The containers of copies, with the codecs that browsers play in each."""
+_PLAYED = {
+    **_WRITTEN,
+    "ogg": Codecs(set(), {"opus", "vorbis", "flac"}),
+    "flac": Codecs(set(), {"flac"}),
+    "wav": Codecs(set(), {"pcm_u8", "pcm_s16le", "pcm_s24le", "pcm_f32le"}),
+}
+_BY_FORMAT = {"mov": "mp4", "matroska": "webm"}
+"""FFmpeg's first name for a family of containers, where it is not ours."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    reason: str
+    """Why the original will not do."""
+    container: str
+    picture: KeptPicture | None
+    """None where the picture is to be encoded, or there is none."""
+    keeps_sound: bool
+    rotation_degrees: int
+
+    @property
+    def remuxes(self) -> bool:
+        return self.picture is not None or self.keeps_sound
+
+    def encoded(self) -> Self:
+        """The same copy with no packet of the original."""
+        return replace(self, container="webm", picture=None, keeps_sound=False)
+
+
+def plan_copy(recording: Recording, rotation_degrees: int, has_gaps: bool) -> Plan | None:
+    """None where browsers play the original, on the analysis clock.
+
+    The last two arguments are from the face result. A picture is decoded in search of damage only
+    if that has gaps, since decoding costs far more than all the rest.
+    """
+    picture = keep_picture(recording, rotation_degrees)
+    if picture and has_gaps and not decodes_cleanly(recording):
+        picture = None
+    sounds = recording.takes[0][1].sounds
+    sound = sounds[0].codec if is_steady(recording) else None
+    family = recording.container.format.name.partition(",")[0]
+    played = _PLAYED.get(container := _BY_FORMAT.get(family, family))
+
+    if len(recording.takes) > 1:
+        reason = "The file holds several takes."
+    elif recording.truncated:
+        reason = "The file was cut off."
+    elif recording.video and not picture:
+        reason = "Browsers do not play its picture as it was analysed."
+    elif recording.audio and not sound:
+        reason = "Browsers do not play its sound as it was analysed."
+    elif rotation_degrees:
+        reason = "The picture is not upright."
+    elif not (played and _holds(played, picture, sound)):
+        reason = "Browsers do not play its codecs in this container."
+    elif not (reason := fault_of_container(recording, container, picture)):
+        return None
+
+    if picture and picture.lead_in:
+        picture = None
+    if recording.video and not picture:
+        container = "webm"
+    else:
+        fitting = [name for name, codecs in _WRITTEN.items() if _holds(codecs, picture, None)]
+        container = max(fitting, key=lambda name: sound in _WRITTEN[name].sound)
+    return Plan(reason, container, picture, sound in _WRITTEN[container].sound, rotation_degrees)
+
+
+def _holds(codecs: Codecs, picture: KeptPicture | None, sound: str | None) -> bool:
+    return (not picture or picture.codec in codecs.picture) and (not sound or sound in codecs.sound)

@@ -1,0 +1,83 @@
+"""One playback job: plan, write the copy if one is needed, and take the poster."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import av
+
+from vivavoce_common.analyzer import Analyzer, JobError, Step
+from vivavoce_common.analyzer.scratch import scratch_file
+from vivavoce_common.contracts.base import JsonObject
+from vivavoce_common.contracts.messages import MAX_FILE_BYTES
+from vivavoce_common.contracts.playback import COPY_FILE, PLAYBACK, POSTER_FILE, POSTER_TYPE
+from vivavoce_common.media.container import Recording, open_recording
+from vivavoce_playback.plan import Plan, plan_copy
+from vivavoce_playback.poster import take_poster
+from vivavoce_playback.writing import write_copy
+
+NICENESS = 10
+"""Beside an analyzer that wants the same core, this gets about a tenth of it."""
+_LENGTH_SLACK_SECONDS = 1.0
+"""A remuxed copy may lack a cut-off file's last frames. One that differs more has gone wrong."""
+
+
+class PlaybackWorker(Analyzer):
+    name = PLAYBACK
+
+    def setup(self) -> None:
+        os.nice(NICENESS)
+
+    def analyze(self, step: Step) -> JsonObject:
+        """The result says what was done and why, for an operator who reads the job."""
+        try:
+            with open_recording(step.video) as recording:
+                return _prepare(recording, step)
+        except JobError as failure:
+            if failure.error.code not in ("not_media", "too_large"):
+                raise
+            # The analyses have reported this, and it is no fault of the queue's.
+            return {"copy": None, "reason": failure.error.message}
+
+
+def _prepare(recording: Recording, step: Step) -> JsonObject:
+    face = step.inputs.get("face", {})
+    plan = plan_copy(recording, face.get("rotationDegrees") or 0, bool(face.get("gaps")))
+    if plan is None:
+        _save_poster(recording, step)
+        return {"copy": None, "reason": "Browsers play the original."}
+    with scratch_file() as (_, path):
+        if not (plan.remuxes and _try_remux(recording, plan, path, step.progress)):
+            plan = plan.encoded()
+            write_copy(recording, plan, path, step.progress)
+        with open_recording(path) as copy:
+            step.save_file(COPY_FILE, path, f"video/{plan.container}")
+            _save_poster(copy, step)
+    picture = recording.video and ("remuxed" if plan.picture else "encoded")
+    sound = recording.audio and ("remuxed" if plan.keeps_sound else "encoded")
+    return {"copy": {"picture": picture, "sound": sound}, "reason": plan.reason}
+
+
+def _try_remux(
+    recording: Recording, plan: Plan, path: Path, progress: Callable[[float], None]
+) -> bool:
+    """Write the copy, and say whether it is whole, decodes and is small enough to store.
+
+    A stranger's packets can be wrong in more ways than a plan foresees.
+    """
+    try:
+        write_copy(recording, plan, path, progress)
+        with open_recording(path) as copy:
+            streams = [stream for stream in (copy.video, copy.audio) if stream]
+            return (
+                abs(copy.duration - recording.duration) <= _LENGTH_SLACK_SECONDS
+                and all(next(copy.decode(copy.packets(each)), (0, None))[1] for each in streams)
+                and path.stat().st_size <= MAX_FILE_BYTES
+            )
+    except (av.FFmpegError, JobError):
+        return False
+
+
+def _save_poster(playable: Recording, step: Step) -> None:
+    if poster := take_poster(playable):
+        step.save_file(POSTER_FILE, poster, POSTER_TYPE)

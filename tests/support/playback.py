@@ -1,0 +1,111 @@
+"""Recordings that browsers misplay, each made from a clip whose every moment can be told apart."""
+
+import random
+import re
+import struct
+from dataclasses import replace
+
+import numpy as np
+
+from tests.damage import clips, damages
+from tests.damage.clips import CONTAINERS, Container
+from tests.support import sounds, synthetic
+from tests.support.readings import moving
+
+SECONDS = 6
+_TIMES = np.arange(SECONDS * sounds.RATE) / sounds.RATE
+CLIP = replace(moving(SECONDS), sound=0.3 * np.sin(2 * np.pi * (300 + 150 * _TIMES) * _TIMES))
+"""A sliding texture over a rising tone."""
+
+
+def stored(container, video="h264", audio="aac", **options):
+    return lambda path: clips.store(CLIP, Container(container, video, audio, options), path)
+
+
+def damaged(container, *names, seed=1):
+    return lambda path: damages.spoil(CLIP, container, names, random.Random(seed), path)
+
+
+def converted(form):
+    """One of the forms of `synthetic`."""
+
+    def make(path):
+        source = clips.store(CLIP, CONTAINERS["mp4"], path.with_suffix(".source"))
+        form(source, path.parent).rename(path)
+
+    return make
+
+
+def turned(container, quarters):
+    """Stored so that it must be turned anticlockwise, with no tag to say so."""
+    clip = CLIP.with_planes(lambda planes: [np.rot90(plane, -quarters) for plane in planes])
+    return lambda path: clips.store(clip, CONTAINERS[container], path)
+
+
+def edited(start, length):
+    """An MP4 whose edit list shows only this stretch."""
+
+    def make(path):
+        data = bytearray(stored("mp4")(path).read_bytes())
+        scales = [int.from_bytes(match[1]) for match in re.finditer(b"mdhd.{12}(.{4})", data, re.S)]
+        (movie,) = struct.unpack_from(">I", data, data.rindex(b"mvhd") + 16)
+        for box, scale in zip(list(re.finditer(b"elst.{8}", data, re.S)), scales, strict=True):
+            _, skipped = struct.unpack_from(">II", data, box.end())
+            edit = round(length * movie), skipped + round(start * scale)
+            struct.pack_into(">II", data, box.end(), *edit)
+        path.write_bytes(data)
+
+    return make
+
+
+def joined(*forms):
+    def make(path):
+        takes = []
+        for form in forms:
+            form(path)
+            takes.append(path.read_bytes())
+        path.write_bytes(b"".join(takes))
+
+    return make
+
+
+def _sound_only(container, codec):
+    return lambda path: clips.mux(
+        [clips.encode_sound(CLIP.sound, codec)], Container(container, "", codec), path
+    )
+
+
+KEPT, ENCODED = "remuxed", "encoded"
+FORMS = {
+    "mp4": (stored("mp4"), None),
+    "mov": (stored("mov"), None),
+    "webm": (stored("webm", "vp8", "opus"), None),
+    "ogg": (_sound_only("ogg", "opus"), None),
+    "wav": (_sound_only("wav", "pcm_s16le"), None),
+    "tagged_turn": (converted(synthetic.rotated), None),
+    "silent_film": (converted(synthetic.video_alone), None),
+    "camera_ends": (damaged("mp4", "camera_ends"), None),
+    "browser_webm": (damaged("live_webm"), (KEPT, KEPT)),
+    "browser_mp4": (damaged("safari_mp4"), (KEPT, KEPT)),
+    "browser_h264": (stored("matroska", audio="opus", live="1"), (KEPT, KEPT)),
+    "stalled_webm": (damaged("live_webm", "stall"), (KEPT, KEPT)),
+    "mkv": (damaged("mkv"), (KEPT, KEPT)),
+    "late_sound": (converted(synthetic.late_audio), (KEPT, KEPT)),
+    "late_clock_ts": (damaged("ts", "shift_clock"), (KEPT, KEPT)),
+    "late_clock_mp4": (damaged("mp4", "shift_clock"), (KEPT, KEPT)),
+    "late_clock_webm": (damaged("webm", "shift_clock"), (KEPT, KEPT)),
+    "trimmed_end": (edited(0, 4), (KEPT, KEPT)),
+    "cover_art_mp3": (converted(synthetic.cover_art), (None, KEPT)),
+    "ac3": (stored("mp4", audio="ac3"), (KEPT, ENCODED)),
+    "second_track": (damaged("mkv", "second_track"), (KEPT, ENCODED)),
+    "joined_takes": (damaged("live_webm", "two_takes"), (KEPT, ENCODED)),
+    "cut_off_mp4": (damaged("mp4", "cut"), (KEPT, ENCODED)),
+    "hevc_mov": (stored("mov", "hevc"), (ENCODED, ENCODED)),
+    "ten_bit": (converted(synthetic.ten_bit), (ENCODED, ENCODED)),
+    "mpeg4": (stored("mp4", "mpeg4"), (ENCODED, ENCODED)),
+    "mpeg": (stored("mpeg", "mpeg4", "mp2"), (ENCODED, ENCODED)),
+    "trimmed_both": (edited(1.5, 3), (ENCODED, ENCODED)),
+    "lost_chunk": (damaged("live_webm", "lose_chunk"), (ENCODED, ENCODED)),
+    "mixed_takes": (joined(damaged("live_webm"), damaged("safari_mp4")), (ENCODED, ENCODED)),
+}
+"""How each is made, and what its copy does with its picture and its sound. None means no copy."""
