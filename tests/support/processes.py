@@ -87,6 +87,13 @@ class Orchestrator(_Process):
         super().__init__("orchestrator", arguments, settings, log, port)
 
 
+class PlaybackWorker(_Process):
+    def __init__(self, amqp_url, log):
+        port = free_port()
+        settings = {"amqp_url": amqp_url, "health_port": port}
+        super().__init__("playback", ("vivavoce_playback",), settings, log, port)
+
+
 class ScriptedAnalyzer(_Process):
     """The real runtime around `tests.support.scripted_analyzer`. Ready means consuming."""
 

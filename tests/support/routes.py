@@ -10,6 +10,7 @@ import pytest
 from tests.support.api import ok
 from tests.support.transcripts import speech
 from tests.support.waiting import until
+from tests.support.workers import Worker
 from vivavoce.stack.ports import LOOPBACK
 
 OWNER = "owner"
@@ -118,6 +119,7 @@ class Estate:
         await step.complete(speech(SECRET))
         worker.answer_all(speech(SECRET))
         await owner.ended(interview)
+        await self._make_poster(interview)
         waiting = await owner.submit(candidateId=f"{SECRET}-2", startAt="2999-01-01T00:00:00Z")
         erased = await owner.submit([], open=True)
 
@@ -144,6 +146,13 @@ class Estate:
             for name in route.parameters:
                 if name not in self.ids:
                     self.ids[name] = await self._create(route, name)
+
+    async def _make_poster(self, interview):
+        async with Worker(self.system.amqp_url, "playback") as worker:
+            ok(await self.owner.get(f"/api/v1/interviews/{interview['id']}/videos/1/playback"))
+            job = await worker.take()
+            ok(await job.save_file("poster", SECRET.encode()))
+            await job.complete()
 
     async def _create(self, route, name):
         """Post the collection's example, which is how most things are made."""

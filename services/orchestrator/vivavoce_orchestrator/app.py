@@ -29,6 +29,7 @@ from vivavoce_orchestrator.web import openapi, probes, swagger
 from vivavoce_orchestrator.web.problems import answer_errors_as_problems
 
 FEATURE_NAMES = (
+    "playback",
     "review",
     "uploads",
     "webhooks",
@@ -56,6 +57,7 @@ def build_context(settings: CoreSettings) -> Context:
         settings,
         [kind for feature in features for kind in feature.job_kinds],
         {name: each for feature in features for name, each in feature.analyses.items()},
+        {name: each for feature in features for name, each in feature.worker_queues.items()},
     )
     store = Store(
         connect(settings.mongo_url.get_secret_value(), settings.mongo_database),

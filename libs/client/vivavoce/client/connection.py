@@ -67,7 +67,7 @@ def build_request(http: httpx.Client | httpx.AsyncClient, call: Call) -> httpx.R
         params=to_jsonable_python(params) or None,
         json=to_jsonable_python(call.json),
         content=content,
-        headers=headers,
+        headers={**call.headers, **headers},
         timeout=(http.timeout.read or 0) + call.held_seconds,
     )
 

@@ -38,6 +38,7 @@ class Call:
     held_seconds: float = 0
     """How long the server may hold the reply, on top of the client's timeout."""
     delay_seconds: float = 0
+    headers: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def repeatable(self) -> bool:

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from urllib.parse import quote
 from uuid import NAMESPACE_URL, uuid4, uuid5
 
+from vivavoce.client.downloads import save_in_parts
 from vivavoce.client.exchange import Call, Exchange, parse
 from vivavoce.client.resources import Event, Link, Receipt
 from vivavoce_common.contracts.base import JsonObject
@@ -20,6 +21,7 @@ from vivavoce_common.contracts.interviews import (
     Page,
     Priority,
 )
+from vivavoce_common.contracts.playback import PlaybackResource
 from vivavoce_common.contracts.submissions import Uploaded
 from vivavoce_common.contracts.uploads import UploadLink
 
@@ -254,6 +256,31 @@ def read_file(interview_id: str, video_id: str, analyzer: str, name: str) -> Exc
     """A file that an analyzer stored with a video."""
     path = _route("interviews", interview_id, "videos", video_id, "files", analyzer, name)
     return (yield Call("GET", path)).content
+
+
+def download(
+    interview_id: str, video_id: str, target: Path | str, *, playable: bool = False
+) -> Exchange[Path]:
+    """Save a video's recording, or with `playable` what the review page plays, and give its path.
+
+    Where `target` is a folder, the file is named for the candidate and the video.
+    """
+    route = _route("interviews", interview_id, "videos", video_id, "media")
+    call = Call("GET", route, {"playable": playable or None}, held_seconds=HOLD_SECONDS)
+    return (yield from save_in_parts(call, Path(target)))
+
+
+def playback(interview_id: str, video_id: str, *, wait: int = 0) -> Exchange[PlaybackResource]:
+    """Whether a video has a playable copy and a poster. `wait` holds the reply until they exist."""
+    path = _route("interviews", interview_id, "videos", video_id, "playback")
+    reply = yield Call("GET", path, {"wait": wait or None}, held_seconds=wait)
+    return parse(PlaybackResource, reply)
+
+
+def poster(interview_id: str, video_id: str) -> Exchange[bytes]:
+    """A JPEG from the start of a video."""
+    path = _route("interviews", interview_id, "videos", video_id, "poster")
+    return (yield Call("GET", path, held_seconds=HOLD_SECONDS)).content
 
 
 def review_link(interview_id: str) -> Exchange[Link]:

@@ -31,7 +31,7 @@ _SCRIPT = _static("player.js", "keyboard.js", "transcript.js", "tracks.js", "pag
 
 CONTENT_SECURITY_POLICY = (
     f"default-src 'none'; script-src {_hash_source(_SCRIPT)}; style-src {_hash_source(_STYLE)}; "
-    "media-src *; img-src data:; base-uri 'none'; form-action 'none'"
+    "media-src *; img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'"
 )
 """Lets only the page's own script and style run. Any site may embed the page."""
 
@@ -46,17 +46,27 @@ _TEMPLATES.globals.update(clock=clock, count_of=count_of, flag_notes=flag_notes)
 
 
 def render_review(
-    interview: InterviewResource, video_urls: Mapping[str, str], language: str = "en"
+    interview: InterviewResource,
+    video_urls: Mapping[str, str],
+    language: str = "en",
+    *,
+    poster_urls: Mapping[str, str] | None = None,
+    preparing_urls: Mapping[str, str] | None = None,
 ) -> str:
     """The page, in Turkish for a `tr` language tag and otherwise in English.
 
     `video_urls` maps a video's id to its URL, absolute or relative to the page. A video with no
     entry is shown without a player. A server of those URLs must honour `Range`.
+
+    `preparing_urls` is for videos whose playable copy may still come. The page polls each for
+    `{preparing, url, posterUrl}`. These, and posters that are not `data:`, are of its own origin.
     """
     say = wording_for(language)
     return _TEMPLATES.get_template("review.html").render(
         interview=interview,
         answers=[describe_answer(v, video_urls.get(v.id), say) for v in interview.videos],
+        poster_urls=poster_urls or {},
+        preparing_urls=preparing_urls or {},
         say=say,
         style=_STYLE,
         script=_SCRIPT,

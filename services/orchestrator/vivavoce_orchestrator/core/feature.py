@@ -69,6 +69,8 @@ class Feature:
     job_kinds: Sequence[JobKind] = ()
     analyses: Mapping[str, Analysis] = field(default_factory=dict)
     """Steps that an interview may ask for, and that run on one of `job_kinds`."""
+    worker_queues: Mapping[str, Queue] = field(default_factory=dict)
+    """Queues on the broker whose jobs are not steps. Their workers call back as analyzers do."""
     routers: Sequence[APIRouter] = ()
     loops: Sequence[Callable[["Context"], Loop]] = ()
     collections: Sequence[type[Table]] = ()

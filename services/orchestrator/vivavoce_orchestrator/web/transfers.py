@@ -93,10 +93,20 @@ async def serve_media(ctx: Context, request: Request, media_id: str) -> Response
 
 
 async def serve_object(
-    ctx: Context, request: Request, key: str, size: int, content_type: str, thing: str
+    ctx: Context,
+    request: Request,
+    key: str,
+    size: int,
+    content_type: str,
+    thing: str,
+    etag: str | None = None,
 ) -> Response:
-    """Stream an object of the media store, or the range of it that the request asks for."""
-    wanted = _wanted_range(request.headers.get("Range", ""), size)
+    """Stream an object of the media store, or the range of it that the request asks for.
+
+    With an `etag`, a request whose `If-Range` names another object gets the whole of this one.
+    """
+    has_changed = etag is not None and request.headers.get("If-Range", etag) != etag
+    wanted = None if has_changed else _wanted_range(request.headers.get("Range", ""), size)
     start, end = wanted or (0, size)
     headers = {
         "Accept-Ranges": "bytes",
@@ -104,6 +114,8 @@ async def serve_object(
         "Content-Length": str(end - start),
         "X-Content-Type-Options": "nosniff",
     }
+    if etag:
+        headers["ETag"] = etag
     if wanted:
         headers["Content-Range"] = f"bytes {start}-{end - 1}/{size}"
     if not size:

@@ -1,3 +1,7 @@
+// The wait between looks for a playable copy grows from the first of these to the second.
+const FIRST_POLL_MS = 500;
+const LONGEST_POLL_MS = 15000;
+
 /** One answer's video: seeks in any recording, and says so when the browser cannot play it. */
 class Player {
   #answer;
@@ -10,14 +14,15 @@ class Player {
     this.#answer = answer;
     this.#video = video;
     answer.classList.add("playable");
-    video.addEventListener("error", () => this.#showUnplayable());
+    video.addEventListener("error", () => this.#showState());
     video.addEventListener("loadedmetadata", () => this.#loaded());
     video.addEventListener("durationchange", () => this.#resumeSeek());
     video.addEventListener("play", () => this.#started());
     video.addEventListener("seeking", () => this.#announce(true));
     // A local file can load or fail before this script runs.
-    if (video.error) this.#showUnplayable();
+    if (video.error) this.#showState();
     else if (video.readyState) this.#loaded();
+    if (video.dataset.preparing) this.#awaitCopy(FIRST_POLL_MS);
   }
 
   /** Calls the listener whenever the time changes, with the seconds and whether it was a seek. */
@@ -40,12 +45,27 @@ class Player {
   }
 
   #loaded() {
-    const video = this.#video;
-    if (!video.videoWidth) {
-      video.classList.add("sound-only");
-      this.#answer.querySelector(".no-picture").hidden = !("hasPicture" in video.dataset);
-    }
+    this.#showState();
     this.#resumeSeek();
+  }
+
+  async #awaitCopy(pause) {
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    const video = this.#video;
+    const state = await readState(video.dataset.preparing);
+    if (state.preparing) return this.#awaitCopy(Math.min(pause * 1.5, LONGEST_POLL_MS));
+    delete video.dataset.preparing;
+    if (state.posterUrl) video.poster = state.posterUrl;
+    if (state.url) this.#switchTo(state.url);
+    this.#showState();
+  }
+
+  #switchTo(url) {
+    const video = this.#video;
+    const playing = !video.paused && !video.error;
+    this.#wanted ??= video.currentTime || null;
+    video.src = url;
+    if (playing) video.play().catch(() => {});
   }
 
   #resumeSeek() {
@@ -66,9 +86,29 @@ class Player {
     if (!this.#video.paused) this.#frame = requestAnimationFrame(() => this.#announce());
   }
 
-  #showUnplayable() {
-    this.#video.hidden = true;
-    this.#answer.classList.remove("playable");
-    this.#answer.querySelector(".unplayable").hidden = false;
+  /** Says what the browser cannot play, or that a copy which it can is on its way. */
+  #showState() {
+    const video = this.#video;
+    const failed = Boolean(video.error);
+    const soundOnly = !failed && video.readyState > 0 && !video.videoWidth;
+    const lacksPicture = soundOnly && "hasPicture" in video.dataset;
+    const preparing = "preparing" in video.dataset;
+    video.hidden = failed;
+    video.classList.toggle("sound-only", soundOnly);
+    this.#answer.classList.toggle("playable", !failed);
+    this.#answer.querySelector(".preparing").hidden = !(preparing && (failed || lacksPicture));
+    this.#answer.querySelector(".unplayable").hidden = preparing || !failed;
+    this.#answer.querySelector(".no-picture").hidden = preparing || !lacksPicture;
+  }
+}
+
+/** The state of a video's copy. An outage reads as still preparing, and a dead link as no copy. */
+async function readState(url) {
+  try {
+    const reply = await fetch(url);
+    if (reply.ok) return await reply.json();
+    return { preparing: reply.status >= 500 };
+  } catch {
+    return { preparing: true };
   }
 }

@@ -35,13 +35,13 @@ async def save_file(
     """Store a file of an unfinished step, in place of any earlier one of that name."""
     check_name(name)
     job = await ctx.store.jobs.get(ticket.job_id)
-    if job is None or job.step is None or not lifecycle.may_complete(job, ticket):
+    if job is None or not lifecycle.may_complete(job, ticket):
         raise _step_finished()
     file = StepFile(
         id=new_id("fil"),
         tenant_id=job.tenant_id,
         media_id=exact_json.decode(job.payload)["mediaId"],
-        analyzer=job.step.name,
+        analyzer=job.step.name if job.step else job.queue,
         name=name,
         content_type=content_type_of(content_type),
         created_at=now,
@@ -67,7 +67,8 @@ async def find_file(
     ctx: Context, interview: Interview, video_id: str, analyzer: str, name: str
 ) -> StepFile:
     video = interview.video(video_id)
-    if video and not video.media_deleted:
+    # The files of a job that is no step are served by that job's feature.
+    if video and not video.media_deleted and not ctx.catalog.queue(analyzer).optional:
         for file in await ctx.store.files.named(video.media_id, analyzer, name):
             if file.size is not None:
                 return file

@@ -21,6 +21,7 @@ def build_catalog(
     settings: CoreSettings,
     kinds: Sequence[JobKind],
     handler_analyses: Mapping[str, Analysis],
+    worker_queues: Mapping[str, Queue] | None = None,
 ) -> Catalog:
     """Build the catalog of queues and analyses.
 
@@ -42,6 +43,8 @@ def build_catalog(
         analyses[name] = Analysis(queue=name, needs=needs)
 
     queues |= handler_queues
+    # An operator's own analyzer keeps its name.
+    queues |= {name: queue for name, queue in (worker_queues or {}).items() if name not in queues}
     for variable, names in (("QUEUES", settings.queues), ("HANDLERS", settings.handlers or ())):
         known = queues if variable == "QUEUES" else [*handler_queues, "none"]
         if unknown := [name for name in names if name not in known]:

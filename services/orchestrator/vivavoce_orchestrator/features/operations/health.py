@@ -67,7 +67,8 @@ async def demand(ctx: Context, scope: str | None, queue: str | None) -> int:
     return sum(
         rules.demand(ctx.catalog.queue(name), counts.of(Selection(queue=name)), plans, pauses)
         for name in queue_names(ctx, counts)
-        if selection.queue or ctx.catalog.queue(name).on_broker
+        if selection.queue
+        or (ctx.catalog.queue(name).on_broker and not ctx.catalog.queue(name).optional)
     )
 
 

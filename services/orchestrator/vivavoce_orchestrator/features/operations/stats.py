@@ -44,8 +44,9 @@ async def select(ctx: Context, scope: str | None, queue: str | None) -> Selectio
 
 
 def queue_names(ctx: Context, counts: Counts) -> list[str]:
-    """List the queues, with any that were taken out of the settings and still have jobs."""
-    return list(dict.fromkeys([*ctx.catalog.queues, *sorted(r.line.queue for r in counts.rows)]))
+    """List the queues, an optional one or one taken out of the settings only if it has jobs."""
+    required = (name for name, queue in ctx.catalog.queues.items() if not queue.optional)
+    return list(dict.fromkeys([*required, *sorted(r.line.queue for r in counts.rows)]))
 
 
 def stuck_among(ctx: Context, active: Collection[Job], now: datetime) -> int:

@@ -6,10 +6,12 @@ from typing import NamedTuple
 from vivavoce_common.contracts.privacy import Link
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.read import find_interview
-from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video
 from vivavoce_orchestrator.core.tenants.access import check_issuer
 from vivavoce_orchestrator.core.tenants.audit import audit, audit_as
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
+from vivavoce_orchestrator.features.playback.actions import prepare
+from vivavoce_orchestrator.features.playback.rules import Playback
 from vivavoce_orchestrator.infra.refusals import NotFoundError
 from vivavoce_orchestrator.infra.signing import whole_second
 
@@ -49,24 +51,22 @@ async def open_review(ctx: Context, token: str, now: datetime) -> Review:
     return Review(interview, issuer.partition("~")[0])
 
 
-async def view(ctx: Context, review: Review, now: datetime) -> dict[str, str]:
-    """Audit one viewing, and give a pass for each video that can be played.
-
-    No recording is served without its pass, so the player's many requests need no audit.
-    """
+async def view(ctx: Context, review: Review, now: datetime) -> dict[str, Playback]:
+    """Audit one viewing, and give the playback of each video that has a recording."""
     interview = review.interview
     await audit_as(ctx, review.issuer, "media.viewed", interview.id, now, interview.tenant_id)
-    recordings = await ctx.store.media.get_many(interview.held_media())
-    return {
-        video.id: ctx.signer.sign(_RECORDING_PURPOSE, video.media_id)
-        for video in interview.videos
-        if (media := recordings.get(video.media_id)) and media.content_type
-    }
+    return await prepare(ctx, interview, interview.videos, now)
 
 
-def recording_for(ctx: Context, review: Review, video_pass: str) -> str:
-    """The id of the recording that this pass is for."""
+def pass_for(ctx: Context, playback: Playback) -> str:
+    """No recording is served without its pass, so the player's many requests need no audit."""
+    return ctx.signer.sign(_RECORDING_PURPOSE, playback.media.id)
+
+
+def video_for(ctx: Context, review: Review, video_pass: str) -> Video:
+    """The video whose recording this pass is for."""
     media_id = ctx.signer.verify(_RECORDING_PURPOSE, video_pass)
-    if media_id not in review.interview.held_media():
-        raise NotFoundError("recording")
-    return media_id
+    for video in review.interview.videos:
+        if video.media_id == media_id:
+            return video
+    raise NotFoundError("recording")

@@ -43,6 +43,11 @@ class Queue(QueueSettings):
     """Its jobs go to analyzers. The others go to a handler inside an orchestrator."""
     concurrency_per_line: bool = False
     """`concurrency` holds for each line apart, so that a slow one delays no other."""
+    optional: bool = False
+    """No interview waits for it, and an installation need not run its worker.
+
+    It is listed only while it has jobs, and health minds only their failures.
+    """
     exempt_from_plans: bool = False
     droppable: bool = True
     """An operator who drops the waiting jobs drops these too."""

@@ -66,6 +66,11 @@ class Snapshot:
     at: datetime
 
     @property
+    def required(self) -> list[QueueSnapshot]:
+        """The queues in which a wait matters."""
+        return [queue for queue in self.queues if not queue.settings.optional]
+
+    @property
     def stuck(self) -> int:
         return sum(queue.stuck for queue in self.queues)
 
@@ -118,7 +123,7 @@ def _dependencies(snapshot: Snapshot) -> Iterator[Finding]:
 
 def _standstills(snapshot: Snapshot) -> Iterator[Finding]:
     """Find the queues with no worker, and those that have stalled for no other known reason."""
-    for queue in snapshot.queues:
+    for queue in snapshot.required:
         waiting = f"{some_jobs(queue.ready)} waiting"
         broker_down = queue.settings.on_broker and queue.workers is None
         # A rate limit may hold a queue still for as long as its period.
@@ -170,7 +175,7 @@ def _errors(snapshot: Snapshot) -> Iterator[Finding]:
 
 
 def _slowness(snapshot: Snapshot) -> Iterator[Finding]:
-    for queue in snapshot.queues:
+    for queue in snapshot.required:
         ever, lately = (c.in_state(State.COMPLETED) for c in (queue.counts, queue.recent))
         near_timeout = limit = queue.settings.timeout_seconds * SLOW_SHARE_OF_TIMEOUT
         if (earlier := ever.jobs - lately.jobs) >= MIN_JOBS_FOR_USUAL:
@@ -198,10 +203,10 @@ def _slowness(snapshot: Snapshot) -> Iterator[Finding]:
 
 def _backlog(snapshot: Snapshot) -> Iterator[Finding]:
     """Report too many pending jobs. Every burst is deep, so only a long wait raises an alert."""
-    pending = {q.name: q.counts.with_status("waiting", "delayed") for q in snapshot.queues}
+    pending = {q.name: q.counts.with_status("waiting", "delayed") for q in snapshot.required}
     if (total := sum(pending.values())) > snapshot.thresholds.pending:
         deepest = max(pending, key=pending.__getitem__)
-        wait = max(queue.oldest_wait for queue in snapshot.queues)
+        wait = max(queue.oldest_wait for queue in snapshot.required)
         yield Finding(
             kind="backlog",
             message=f"{some_jobs(total)} pending, most in {deepest}."

@@ -1,0 +1,17 @@
+"""The playback jobs in the `jobs` collection."""
+
+from vivavoce_common.contracts.playback import PLAYBACK
+from vivavoce_orchestrator.core.jobs.rules.job import State
+from vivavoce_orchestrator.core.jobs.store.jobs import Jobs
+from vivavoce_orchestrator.infra.tables import Table
+
+
+class PlaybackJobs(Table):
+    name = Jobs.name
+    needs_eraser = False
+
+    async def delete_unstarted(self) -> None:
+        unstarted = [State.DELAYED, State.WAITING, State.DISPATCHED]
+        await self._collection.delete_many(
+            {"state": {"$in": unstarted}, "line": {"$regex": f"^{PLAYBACK}/"}}
+        )
