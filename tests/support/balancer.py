@@ -24,13 +24,17 @@ class Balancer:
 
     async def __aexit__(self, *_):
         self._server.close()
-        for connection in self._connections:
-            connection.cancel()
+        self.cut()
         await asyncio.gather(*self._connections, return_exceptions=True)
 
     def lets_through(self, reply):
         """Whether to pass these bytes on to the client. False cuts its connection."""
         return True
+
+    def cut(self):
+        """Drop every connection, in the middle of whatever it carries."""
+        for connection in self._connections:
+            connection.cancel()
 
     async def _serve(self, from_client, to_client):
         self._connections.add(task := asyncio.current_task())

@@ -18,11 +18,11 @@ PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touc
 
 
 @asynccontextmanager
-async def open_browser():
+async def open_browser(*flags):
     expect.set_options(timeout=TIMEOUT_MS)
     executable = chromium()
     async with async_playwright() as playwright:
-        yield await playwright.chromium.launch(executable_path=executable)
+        yield await playwright.chromium.launch(executable_path=executable, args=flags)
 
 
 @asynccontextmanager

@@ -1,5 +1,6 @@
 """Programs that tests need, found on this machine or installed on first use."""
 
+import hashlib
 import os
 import shutil
 import subprocess
@@ -12,6 +13,8 @@ import pytest
 from filelock import FileLock
 
 from vivavoce.stack.programs import install
+from vivavoce_common.models import CacheSettings
+from vivavoce_common.settings import load
 
 INSTALL_SECONDS = 240
 
@@ -35,6 +38,23 @@ def chromium():
 def node():
     """The path of Node.js, from PATH or else from conda-forge."""
     return Path(shutil.which("node") or install(["nodejs=22"]) / "bin/node")
+
+
+@cache
+def node_modules(project):
+    """The folder of a Node.js project's packages, installed from npm into the user's cache."""
+    manifest = (project / "package.json").read_bytes()
+    name = f"npm-{hashlib.sha256(manifest).hexdigest()[:8]}"
+    folder = load(CacheSettings).cache_dir.expanduser() / "programs" / name
+    folder.mkdir(parents=True, exist_ok=True)
+    path = os.pathsep.join([str(node().parent), os.environ["PATH"]])
+    with FileLock(folder / "lock"):
+        if not (folder / "package-lock.json").exists():
+            (folder / "package.json").write_bytes(manifest)
+            command = ["npm", "install", "--ignore-scripts", "--no-audit", "--prefix", folder]
+            if not _run("env", f"PATH={path}", *command):
+                pytest.skip(f"needs the npm packages of {project.name}, and could not install them")
+    return folder / "node_modules"
 
 
 def _chromium_on_path():

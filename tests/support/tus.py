@@ -38,11 +38,11 @@ async def held(content, rest=b"", until=None):
     yield rest
 
 
-async def analysed_bytes(worker):
+async def analysed_bytes(worker, result=None):
     """Complete the next step, and give the recording that its analyzer got."""
     step = await worker.take()
     content = (await step.get_video()).content
-    await step.complete()
+    await step.complete(result)
     return content
 
 
