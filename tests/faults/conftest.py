@@ -24,7 +24,7 @@ async def start_analyzer(amqp_url, tmp_path):
 @pytest.fixture
 async def installation(mongo_url, mongo_database, tmp_path):
     settings = base_settings("amqp://never-used", mongo_url, mongo_database, tmp_path / "media")
-    settings["analyzers"] |= {"later": {"needs": ["echo"]}}
+    settings["analyzers"] |= {"later": {"needs": ["echo"]}, "reader": {"needs": ["speech"]}}
     ctx = build_context(OrchestratorSettings(**settings))
     database = connect(mongo_url, mongo_database)
     await ctx.store.prepare()

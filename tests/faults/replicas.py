@@ -8,8 +8,11 @@ action is tried with no change here.
 import asyncio
 import dataclasses
 import itertools
+import json
 
 from tests.support.api import video_bytes
+from tests.support.transcripts import speech
+from vivavoce_common.contracts.corrections import TranscriptRequest
 from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.submissions import AnswerRequest, InterviewRequest, ReanalysisRequest
 from vivavoce_orchestrator.core.declaration import CORE
@@ -17,6 +20,7 @@ from vivavoce_orchestrator.core.feature import Feature
 from vivavoce_orchestrator.core.interviews import change_interview, media
 from vivavoce_orchestrator.core.interviews.read import show_interview
 from vivavoce_orchestrator.core.interviews.rules.plan import stages
+from vivavoce_orchestrator.core.interviews.rules.results import read_result
 from vivavoce_orchestrator.core.interviews.settler import Settler
 from vivavoce_orchestrator.core.interviews.submit import submit
 from vivavoce_orchestrator.core.jobs import attempts
@@ -25,6 +29,7 @@ from vivavoce_orchestrator.core.jobs.rules.job import Line, State, new_job
 from vivavoce_orchestrator.core.signals import Signals
 from vivavoce_orchestrator.core.store import Store
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller, Key, Plan, Tenant
+from vivavoce_orchestrator.features.corrections.actions import correct
 from vivavoce_orchestrator.features.reanalysis.actions import reanalyze
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.infra.records import derived_id, new_id
@@ -75,6 +80,16 @@ class Replica:
     async def reanalyze(self, interview, key=None, **body):
         request = ReanalysisRequest.model_validate(body)
         await reanalyze(self.ctx, self.caller, interview.id, request, key, clock.now())
+
+    async def correct(self, interview, start, text):
+        body = {"corrections": [{"start": start, "end": start + 0.5, "text": text}]}
+        request = TranscriptRequest.model_validate(body)
+        await correct(self.ctx, self.tenant.id, "key_1", interview.id, "1", request, clock.now())
+
+    async def transcribe(self, job, text):
+        result = read_result("speech", json.dumps(speech(text)).encode())
+        await attempts.complete(self.ctx, job.ticket, *result, clock.now())
+        await self.settle()
 
     async def act(self, interview, action):
         await action(self.ctx, self.tenant.id, interview.id, clock.now())

@@ -102,6 +102,19 @@ async def test_reanalysis_runs_a_step_and_what_needs_it_once_more(installation):
         assert (interview.status, events) == ("completed", ONE_ENDING * 2)
 
 
+async def test_correction_runs_what_reads_the_transcript_once_more(installation):
+    async for sound, doomed in installation.crashes():
+        interview = await sound.submit(analyses=["reader"])
+        await sound.transcribe(await sound.step(interview, "speech"), "one too")
+        await sound.finish(interview)
+        with suppress(CrashError):
+            await doomed.correct(interview, 1, "two three")
+        await sound.correct(interview, 1, "two three")
+        interview, events = await sound.finish(interview)
+        assert (interview.summary().words, events) == (3, ONE_ENDING * 2)
+        assert (await sound.step(interview, "reader")).run == 2
+
+
 async def test_retry_starts_one_new_run(installation):
     async for sound, doomed in installation.crashes():
         interview = await sound.submit(analyses=["later"])

@@ -87,6 +87,19 @@ async def test_result_with_the_old_options_never_ends_a_reanalysis(installation)
         assert (await sound.finish(interview))[1] in (ONE_ENDING, ONE_ENDING * 2)
 
 
+async def test_correction_and_a_new_transcript_both_reach_the_summary(installation):
+    async for sound, stalled, race in installation.races():
+        interview = await sound.submit(analyses=["speech"])
+        await sound.transcribe(await sound.step(interview, "speech"), "one too")
+        await sound.reanalyze(interview)
+        step = await sound.step(interview, "speech")
+        await race(
+            stalled.correct(interview, 1, "two three"), sound.transcribe(step, "one to four")
+        )
+        assert (await sound.results(interview))["speech"]["text"] == "one two three four"
+        assert (await sound.finish(interview))[0].summary().words == 4
+
+
 async def test_cancel_against_the_final_result_gives_one_ending(installation):
     endings = set()
     async for sound, stalled, race in installation.races():

@@ -38,6 +38,7 @@ FEATURE_NAMES = (
     "search",
     "prompts",
     "reanalysis",
+    "corrections",
     "privacy",
     "schedules",
     "operations",

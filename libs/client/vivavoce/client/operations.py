@@ -22,6 +22,7 @@ from vivavoce_common.contracts.interviews import (
     Priority,
 )
 from vivavoce_common.contracts.playback import PlaybackResource
+from vivavoce_common.contracts.speech import TextSpan
 from vivavoce_common.contracts.submissions import Uploaded
 from vivavoce_common.contracts.uploads import UploadLink
 
@@ -242,6 +243,25 @@ def reanalyze(
     }
     path, key = _route("interviews", interview_id, "analyze"), idempotency_key or str(uuid4())
     return parse(InterviewResource, (yield Call("POST", path, json=body, idempotency_key=key)))
+
+
+def correct_transcript(
+    interview_id: str,
+    video_id: str,
+    corrections: Sequence[TextSpan | JsonObject],
+    *,
+    by: str | None = None,
+) -> Exchange[InterviewResource]:
+    """Replace the words in stretches of a transcript, each given as `{start, end, text}`."""
+    stretches = [dict(each) for each in corrections]
+    body = {
+        "corrections": [
+            {name: s.get(name) for name in ("start", "end", "text")} for s in stretches
+        ],
+        "by": by,
+    }
+    path = _route("interviews", interview_id, "videos", video_id, "transcript")
+    return parse(InterviewResource, (yield Call("PATCH", path, json=body, harmless_twice=True)))
 
 
 def captions(

@@ -1,5 +1,6 @@
 """The speech analyzer's result."""
 
+from datetime import datetime
 from typing import Annotated, Any
 
 from pydantic import Field, model_validator
@@ -31,6 +32,17 @@ class Word(TextSpan):
     confidence: Ratio
 
 
+class Correction(TextSpan):
+    """A stretch whose words a person replaced."""
+
+    original: str
+    """What the machine had written there."""
+    by: str | None = None
+    key_id: str
+    """The key that sent it."""
+    corrected_at: datetime
+
+
 class Pitch(Model):
     median_hz: Annotated[float, Range(20, 4000)]
     range_semitones: Annotated[float, Range(0, 96)]
@@ -57,3 +69,7 @@ class SpeechResult(Result):
     """Each time that a term of the vocabulary was said."""
     pitch: Pitch | None = None
     loudness: Loudness | None = None
+    corrections: list[Correction] = Field(
+        default_factory=list, fail_fast=True, exclude_if=lambda corrections: not corrections
+    )
+    """The orchestrator adds these. The text, the segments and the words already follow them."""

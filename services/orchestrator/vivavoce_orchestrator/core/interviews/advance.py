@@ -9,6 +9,7 @@ import structlog
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.announce import announce
 from vivavoce_orchestrator.core.interviews.media import delete_media
+from vivavoce_orchestrator.core.interviews.results import transcripts_of
 from vivavoce_orchestrator.core.interviews.rules.events import job_event
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.interviews.rules.plan import PlannedChanges, plan
@@ -26,7 +27,9 @@ async def advance(ctx: Context, interview_ids: Collection[str], now: datetime) -
         if erased := set(interview_ids) - {interview.id for interview in living}:
             await remove_derived(ctx, erased)
             await ctx.store.interviews.unmark([interviews[i] for i in erased if i in interviews])
-        interview_ids = await carry_out(ctx, [plan(each, steps[each.id], now) for each in living])
+        corrected = await transcripts_of(ctx, [each for each in living if _has_open_edits(each)])
+        plans = [plan(each, steps[each.id], now, corrected) for each in living]
+        interview_ids = await carry_out(ctx, plans)
 
 
 async def remove_derived(ctx: Context, interview_ids: Collection[str]) -> None:
@@ -63,6 +66,11 @@ def mark_changed(interview: Interview) -> Interview:
     a crash.
     """
     return interview.but(marked=True, unindexed=True)
+
+
+def _has_open_edits(interview: Interview) -> bool:
+    """Whether a video with corrections has yet to end, and so to be measured."""
+    return any(video.edits and video.status == "processing" for video in interview.videos)
 
 
 async def _write_steps(ctx: Context, plans: Sequence[PlannedChanges]) -> set[str]:

@@ -35,6 +35,8 @@ async def notices_for(ctx: Context, events: Sequence[Event]) -> list[Job]:
 
 def _notice(ctx: Context, event: Event, tenant: Tenant) -> list[Job]:
     recipients: Sequence[str]
+    if event.amended:
+        return []
     if event.type == "interview.completed":
         recipients, email = tenant.notify_emails, Email(template="interview_ready")
     elif _is_for_operators(event):

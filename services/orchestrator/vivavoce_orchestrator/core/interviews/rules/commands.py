@@ -143,7 +143,7 @@ def upload_in_use() -> ConflictError:
 
 
 def _resume(interview: Interview) -> Interview:
-    return interview.but(status="processing", finished_at=None)
+    return interview.but(status="processing", finished_at=None, amended=False)
 
 
 def _retry_take(interview: Interview, take: Video, steps: Collection[tuple[Job, Step]]) -> Video:

@@ -17,6 +17,8 @@ class Event(Record):
     interview_id: str | None = None
     has_callback: bool = False
     """Its interview has a `callbackUrl`, so followers need not read the others."""
+    amended: bool = False
+    """It repeats an ending after a correction, which is no news to a person."""
     trace: str | None = None
     number: int = 0
     """Its place in the tenant's feed, given when it is appended."""

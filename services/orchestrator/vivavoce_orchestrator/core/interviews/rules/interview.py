@@ -13,6 +13,7 @@ from vivavoce_common.contracts.interviews import Consent, InterviewStatus, Prior
 from vivavoce_common.contracts.jobs import EventType
 from vivavoce_orchestrator.core.interviews.rules.events import Event
 from vivavoce_orchestrator.core.interviews.rules.summary import Measures, summarize
+from vivavoce_orchestrator.core.interviews.rules.transcript import Edit
 from vivavoce_orchestrator.core.jobs.rules.queues import Analysis
 from vivavoce_orchestrator.infra.records import Record, Value, derived_id
 
@@ -61,6 +62,8 @@ class Video(Value):
     error: Error | None = None
     reanalysis_error: Error | None = None
     measures: Measures = Measures()
+    edits: tuple[Edit, ...] = ()
+    """The corrections of its transcript, oldest first."""
     retakes: tuple["Video", ...] = ()
     """Later takes that have not proved to be recordings, oldest first."""
 
@@ -124,12 +127,14 @@ class Interview(Record):
     status: InterviewStatus = "processing"
     created_at: datetime
     finished_at: datetime | None = None
+    amended: bool = False
+    """It last returned to processing only to follow a corrected transcript."""
     videos: tuple[Video, ...] = ()
     media_ids: tuple[str, ...] = ()
     """All that it ever used. A unique index on them gives an upload to one video."""
     fingerprint: str | None = None
     answers: dict[str, str] = Field(default_factory=dict)
-    """The fingerprints of later answers, by the digest of their idempotency key."""
+    """The fingerprints of later requests, by the digest of their idempotency key."""
 
     marked: bool = True
     """It changed, and what must follow has not yet been done."""
@@ -224,6 +229,7 @@ def _raise(interview: Interview, kind: EventType, details: JsonObject, now: date
         },
         interview_id=interview.id,
         has_callback=interview.callback_url is not None,
+        amended=interview.amended,
         trace=interview.trace,
     )
     return interview.but(outbox=(*interview.outbox, event))

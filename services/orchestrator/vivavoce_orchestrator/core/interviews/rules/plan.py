@@ -10,9 +10,10 @@ from datetime import datetime, timedelta
 
 from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.interviews import InterviewStatus
+from vivavoce_common.contracts.speech import SpeechResult
 from vivavoce_orchestrator.core.interviews.rules import retakes
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video, end, end_video
-from vivavoce_orchestrator.core.interviews.rules.summary import merge
+from vivavoce_orchestrator.core.interviews.rules.summary import merge, with_words
 from vivavoce_orchestrator.core.jobs.rules import lifecycle
 from vivavoce_orchestrator.core.jobs.rules.job import GIVEN_UP, HEAD_START, Job, Line, State, Step
 from vivavoce_orchestrator.core.jobs.rules.queues import FETCH, Analysis
@@ -36,10 +37,16 @@ class PlannedChanges:
     """The marked steps that this plan accounts for."""
 
 
-def plan(interview: Interview, steps: Collection[Job], now: datetime) -> PlannedChanges:
+def plan(
+    interview: Interview,
+    steps: Collection[Job],
+    now: datetime,
+    corrected: Mapping[str, SpeechResult] | None = None,
+) -> PlannedChanges:
     """Work out the writes that bring an interview and its steps up to date.
 
-    `steps` must have been read before `interview`, so that none is newer than it.
+    `steps` must have been read before `interview`, so that none is newer than it. `corrected` holds
+    the transcripts that have corrections, by step, since a step's measures are the machine's.
     """
     before, existing = interview, {job.id: job for job in steps}
     wanted: dict[str, Job] = {}
@@ -49,7 +56,7 @@ def plan(interview: Interview, steps: Collection[Job], now: datetime) -> Planned
         }
         wanted |= {job.id: job for each in jobs.values() for job in each.values()}
         if video.status == "processing":
-            interview = _advance_video(interview, video, jobs, now)
+            interview = _advance_video(interview, video, jobs, corrected or {}, now)
 
     statuses = [video.status for video in interview.videos]
     if interview.status == "processing" and not interview.open and "processing" not in statuses:
@@ -71,7 +78,11 @@ def stages(interview: Interview, video: Video) -> dict[str, Analysis]:
 
 
 def _advance_video(
-    interview: Interview, video: Video, jobs: Mapping[int, Mapping[str, Job]], now: datetime
+    interview: Interview,
+    video: Video,
+    jobs: Mapping[int, Mapping[str, Job]],
+    corrected: Mapping[str, SpeechResult],
+    now: datetime,
 ) -> Interview:
     """Judge each retake whose steps have finished, and end the video once nothing is left to run.
 
@@ -88,7 +99,10 @@ def _advance_video(
             video = interview.video(video.id) or video
     if video.pending_retake or video.revision not in finished:
         return interview
-    return end_video(interview, _conclude(video, jobs[video.revision]), now)
+    video = _conclude(video, jobs[video.revision])
+    if speech := corrected.get(interview.step_id(video, "speech")):
+        video = video.but(measures=with_words(video.measures, speech))
+    return end_video(interview, video, now)
 
 
 def _plan_take(

@@ -1,0 +1,6 @@
+"""Let a person correct a transcript. The core lays the corrections over every reading of it."""
+
+from vivavoce_orchestrator.core.feature import Feature
+from vivavoce_orchestrator.features.corrections import routes
+
+FEATURE = Feature(routers=[routes.router])

@@ -1,0 +1,38 @@
+"""Store corrections with their video."""
+
+from datetime import datetime
+
+from vivavoce_common.contracts.corrections import TranscriptRequest
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.change_interview import command
+from vivavoce_orchestrator.core.interviews.results import machine_transcript
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.tenants.audit import audit_as
+from vivavoce_orchestrator.features.corrections import rules
+from vivavoce_orchestrator.infra.refusals import NotFoundError
+
+
+async def correct(
+    ctx: Context,
+    tenant_id: str,
+    key_id: str,
+    interview_id: str,
+    video_id: str,
+    request: TranscriptRequest,
+    now: datetime,
+) -> Interview:
+    """Correct a video's transcript in the name of a key. A repeated request changes nothing."""
+    audited = False
+
+    async def edit(interview: Interview) -> Interview:
+        nonlocal audited
+        if (video := interview.video(video_id)) is None:
+            raise NotFoundError("video")
+        machine = await machine_transcript(ctx, interview, video)
+        changed = rules.correct(interview, video, machine, request, key_id, now)
+        if changed is not interview and not audited:
+            await audit_as(ctx, key_id, "transcript.corrected", interview_id, now, tenant_id)
+            audited = True
+        return changed
+
+    return await command(ctx, tenant_id, interview_id, edit, now)

@@ -1,0 +1,157 @@
+"""From a request to the edits that are stored, with a time for each new word."""
+
+import math
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import takewhile
+
+from pydantic_core import to_json
+
+from vivavoce_common.contracts.corrections import (
+    MAX_CORRECTIONS,
+    CorrectionRequest,
+    TranscriptRequest,
+)
+from vivavoce_common.contracts.results import Span
+from vivavoce_common.contracts.speech import SpeechResult, Word
+from vivavoce_orchestrator.core.interviews.rules import commands
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video
+from vivavoce_orchestrator.core.interviews.rules.summary import with_words
+from vivavoce_orchestrator.core.interviews.rules.transcript import (
+    Edit,
+    corrected,
+    edited_words,
+    join,
+    middle,
+    stretch,
+)
+from vivavoce_orchestrator.infra.refusals import ConflictError, InvalidError
+
+MAX_EDIT_BYTES = 4 * 2**20
+"""Of one interview. They are stored in its document, which MongoDB limits to 16 MiB."""
+OVERRUN_SECONDS = 1.0
+"""How far past the recording's end a stretch may reach, since a caller may round up."""
+
+
+def correct(
+    interview: Interview,
+    video: Video,
+    machine: SpeechResult | None,
+    request: TranscriptRequest,
+    key_id: str,
+    now: datetime,
+) -> Interview:
+    """Add the corrections to a video, and ask again for the steps that need its transcript."""
+    commands.check_not_cancelled(interview)
+    if machine is None or not (machine.words or video.edits):
+        raise ConflictError(
+            "no_transcript", "The video has no timed words to correct, or none yet."
+        )
+    asked = [(each.start, each.end, each.text, request.by) for each in request.corrections]
+    if asked == [(each.start, each.end, each.text, each.by) for each in video.edits[-len(asked) :]]:
+        return interview
+
+    edits = _edits(machine, video.edits, request, key_id, now)
+    video = video.but(edits=edits, measures=with_words(video.measures, corrected(machine, edits)))
+    changed = interview.with_video(video)
+    if (
+        len(edits) > MAX_CORRECTIONS
+        or len(to_json([v.edits for v in changed.videos])) > MAX_EDIT_BYTES
+    ):
+        raise InvalidError(
+            "too_many_corrections",
+            f"corrections: a video holds {MAX_CORRECTIONS:,}, and an interview"
+            f" {MAX_EDIT_BYTES // 2**20} MiB of them.",
+        )
+
+    readers = [name for name, each in changed.pipeline_of(video).items() if "speech" in each.needs]
+    if not readers:
+        return changed
+    amended = interview.amended or interview.status != "processing"
+    return commands.reopen(changed, commands.run_again(changed, video, readers)).but(
+        amended=amended
+    )
+
+
+def _edits(
+    machine: SpeechResult,
+    earlier: Sequence[Edit],
+    request: TranscriptRequest,
+    key_id: str,
+    now: datetime,
+) -> tuple[Edit, ...]:
+    """The earlier edits that no new one covers, and then the new ones."""
+    edits = [
+        edit
+        for edit in earlier
+        if not any(new.start <= edit.start and edit.end <= new.end for new in request.corrections)
+    ]
+    words = edited_words(machine.words, edits)
+    for place, asked in enumerate(request.corrections):
+        replaced = stretch(words, asked.start, asked.end)
+        texts, old = asked.text.split(), words[replaced]
+        new = _timed(texts, old) if old else _spread(texts, [_room(asked, words, replaced.start)])
+        if fault := _fault(machine, asked, old, new):
+            raise InvalidError("invalid_request", f"corrections[{place}]: {fault}.")
+        words[replaced] = new
+        original = machine.words[stretch(machine.words, asked.start, asked.end)]
+        edits.append(
+            Edit(
+                **dict(asked),
+                original=join(original, machine.language),
+                by=request.by,
+                key_id=key_id,
+                corrected_at=now,
+                words=tuple(new),
+            )
+        )
+    return tuple(edits)
+
+
+def _fault(
+    machine: SpeechResult, asked: CorrectionRequest, old: Sequence[Word], new: Sequence[Word]
+) -> str | None:
+    length = machine.duration_seconds
+    if length is not None and asked.end > length + OVERRUN_SECONDS:
+        return f"the recording ends at {length:g} s. Give seconds from its start"
+    if not old and any(gap.start < middle(w) < gap.end for gap in machine.gaps for w in new):
+        return "no sound was recorded there"
+    return None
+
+
+def _room(asked: CorrectionRequest, words: Sequence[Word], place: int) -> Span:
+    """The part of a stretch that is free between the words on either side of `place`."""
+    start = max(asked.start, words[place - 1].end) if place else asked.start
+    end = min(asked.end, words[place].start) if place < len(words) else asked.end
+    return Span(start=start, end=max(start, end))
+
+
+def _timed(texts: Sequence[str], old: Sequence[Word]) -> list[Word]:
+    """Give new words the times of the old. Unchanged words at either end keep their own."""
+    # One old word is always left over, so that an added word has a time to share.
+    spare = min(len(texts), len(old) - 1)
+    head = min(_matching(texts, old), spare)
+    tail = min(_matching(texts[::-1], old[::-1]), spare - head)
+    changed = _spread(texts[head : len(texts) - tail], old[head : len(old) - tail])
+    return [*old[:head], *changed, *old[len(old) - tail :]]
+
+
+def _matching(texts: Sequence[str], words: Sequence[Word]) -> int:
+    """How many at the start of the two are the same."""
+    same = (text == word.text.strip() for text, word in zip(texts, words, strict=False))
+    return sum(takewhile(bool, same))
+
+
+def _spread(texts: Sequence[str], slots: Sequence[Span]) -> list[Word]:
+    """Share the slots' time evenly, so that no word starts or ends in a silence between two."""
+
+    def time(place: int, share: float) -> float:
+        slot = slots[place]
+        return round(slot.start + (share - place) * (slot.end - slot.start), 3)
+
+    words = []
+    for number, text in enumerate(texts):
+        first, last = (each * len(slots) / len(texts) for each in (number, number + 1))
+        start, end = time(math.floor(first), first), time(math.ceil(last) - 1, last)
+        words.append(Word(text=text, start=start, end=end, confidence=1))
+    return words
