@@ -1,14 +1,16 @@
 """The attention mesh: a trunk finds a face's points, and heads look again at lips and eyes."""
 
 import json
-import math
 from pathlib import Path
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from vivavoce_face.vision.picture import Floats, Picture, Region
 from vivavoce_face.vision.runtime import Network
+
+Complexes = NDArray[np.complexfloating]
 
 PATCH_MARGIN = 1.5
 """The heads were trained on patches this much larger than their part of the face."""
@@ -18,11 +20,19 @@ _WITH_IRISES = np.array([*range(468), *[159] * 5, *[386] * 5])
 
 
 class FineMesh:
+    """Points in a plane are complex numbers here, so that all three parts are placed at once."""
+
     def __init__(self, trunk: Path, heads: Path, parts: Path) -> None:
         self._trunk, self._heads = Network(trunk), Network(heads)
         described = json.loads(parts.read_bytes())
-        self._parts = [np.array(part["points"]) for part in described]
-        self._corners = [part["corners"] for part in described]
+        points = [part["points"] for part in described]
+        # Repeating a part's points, to make the rows equally long, leaves its extent as it is.
+        self._parts = np.array([np.resize(part, max(map(len, points))) for part in points])
+        self._corners = np.array([part["corners"] for part in described]).T
+        # The heads give the three parts, and then an iris in the patch of each eye.
+        outputs = [*points, *_IRISES]
+        self._refined = np.concatenate(outputs)
+        self._patch_of = np.repeat([0, 1, 2, 1, 2], [len(output) for output in outputs])
 
     def __call__(self, picture: Picture, region: Region) -> tuple[Floats | None, float]:
         """The face's 468 points and then 5 for each iris, and the log-odds that it is a face."""
@@ -34,32 +44,37 @@ class FineMesh:
 
     def _refine(self, coarse: Floats, features: Floats) -> Floats:
         stride = self._trunk.side / len(features)
-        frames = [
-            self._frame(coarse[part, :2], *coarse[corners, :2])
-            for part, corners in zip(self._parts, self._corners, strict=True)
-        ]
-        found = self._heads(*(self._patch(features, frame / stride) for frame in frames))
+        frames = self._frames(coarse[:, 0] + 1j * coarse[:, 1])
+        found = self._heads(
+            *(self._patch(features, *frame) for frame in (frames.T / stride).tolist())
+        )
+        # They are in `stride` units to a patch's cell.
+        x, y = np.concatenate(found, axis=None).reshape(-1, 2).T / stride
+        across, down, origin = frames[:, self._patch_of]
+        placed = origin + x * across + y * down
         mesh: Floats = coarse[_WITH_IRISES]
-        # The heads give the three parts and then the irises, in `stride` units to a patch's cell.
-        for part, points, frame in zip(
-            [*self._parts, *_IRISES], found, frames + frames[1:], strict=True
-        ):
-            mesh[part, :2] = points.reshape(-1, 2) / stride @ frame[:, :2].T + frame[:, 2]
+        mesh[self._refined, 0], mesh[self._refined, 1] = placed.real, placed.imag
         return mesh
 
-    def _frame(self, points: Floats, left: Floats, right: Floats) -> Floats:
-        """The map from a patch's cells to the crop's pixels, which makes the corners level."""
-        angle = math.atan2(right[1] - left[1], right[0] - left[0])
-        cos, sin = math.cos(angle), math.sin(angle)
-        turn = np.array([[cos, -sin], [sin, cos]])
-        level = turn.T @ points.T
-        low, high = level.min(axis=1), level.max(axis=1)
-        size = (high - low) * PATCH_MARGIN
-        return np.column_stack([turn * size / self._heads.side, turn @ (low + high - size) / 2])
+    def _frames(self, points: Complexes) -> Complexes:
+        """In the crop's pixels, each patch's step across, its step down, and its top left corner.
 
-    def _patch(self, features: Floats, frame: Floats) -> Floats:
+        A patch is turned so that the corners of its part are level.
+        """
+        left, right = points[self._corners]
+        turn = (right - left) / abs(right - left)
+        level = points[self._parts] / turn[:, np.newaxis]
+        both = np.array([level.real, level.imag])
+        low, high = both.min(axis=2), both.max(axis=2)
+        size = (high - low) * PATCH_MARGIN
+        (width, height), (x, y) = size / self._heads.side, (low + high - size) / 2
+        return np.asarray(turn * [width, 1j * height, x + 1j * y])
+
+    def _patch(self, features: Floats, across: complex, down: complex, origin: complex) -> Floats:
         # A frame counts from the corner of a cell, and OpenCV from its centre.
-        warp = frame.copy()
-        warp[:, 2] += (frame[:, 0] + frame[:, 1] - 1) / 2
+        first = origin + (across + down - 1 - 1j) / 2
+        warp = np.array(
+            [[across.real, down.real, first.real], [across.imag, down.imag, first.imag]]
+        )
         side, flags = self._heads.side, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return np.asarray(cv2.warpAffine(features, warp, (side, side), flags=flags), np.float32)

@@ -37,7 +37,14 @@ def _length_weights() -> Floats:
     return weights.reshape(len(_LENGTHS), -1)
 
 
-_LENGTH_WEIGHTS = _length_weights()
+def _axis_weights() -> Floats:
+    weights = np.zeros((2, MESH_POINTS), np.float32)
+    weights[0, _LEFT_SIDE], weights[0, _RIGHT_SIDE] = -1, 1
+    weights[1, _FOREHEAD], weights[1, _NOSE_BASE] = -1, 1
+    return weights
+
+
+_LENGTH_WEIGHTS, _AXIS_WEIGHTS = _length_weights(), _axis_weights()
 
 
 def measure_face(mesh: Floats) -> dict[str, float]:
@@ -45,8 +52,9 @@ def measure_face(mesh: Floats) -> dict[str, float]:
 
     Yaw is positive towards the picture's right, pitch upwards, and roll clockwise.
     """
-    right, _, back = axes = head_axes(mesh)
-    eye_span = math.dist(mesh[33], mesh[263])
+    axes = head_axes(mesh)
+    right, _, back = axes.tolist()
+    eye_span = math.dist(mesh[33].tolist(), mesh[263].tolist())
     frontal = mesh @ axes.T / eye_span
     values = (
         YAW_GAIN * math.degrees(math.atan2(-back[0], back[2])),
@@ -60,12 +68,12 @@ def measure_face(mesh: Floats) -> dict[str, float]:
 
 def head_axes(mesh: Floats) -> Floats:
     """The directions, as rows, of the head's own right, down and back."""
-    right = _unit((mesh[_RIGHT_SIDE] - mesh[_LEFT_SIDE]).sum(axis=0))
-    down = (mesh[_NOSE_BASE] - mesh[_FOREHEAD]).sum(axis=0)
-    down = _unit(down - right * (down @ right))
-    back = right[[1, 2, 0]] * down[[2, 0, 1]] - right[[2, 0, 1]] * down[[1, 2, 0]]  # right × down
-    return np.array([right, down, back])
+    across, along = _AXIS_WEIGHTS @ mesh
+    right = _unit(across)
+    down = _unit(along - right * (along @ right))
+    (a, b, c), (d, e, f) = right.tolist(), down.tolist()
+    return np.array([right, down, (b * f - c * e, c * d - a * f, a * e - b * d)])  # right × down
 
 
 def _unit(vector: Floats) -> Floats:
-    return vector / math.hypot(*vector)
+    return vector / math.hypot(*vector.tolist())

@@ -20,6 +20,8 @@ Pixels = NDArray[np.uint8]
 MAX_STEP_PIXELS = 2.5
 """Sampling further apart than this aliases, so the planes are halved first."""
 
+_Warp = list[tuple[float, float, float]]
+"""Plain numbers, which cost a fraction of so small an array."""
 _BLACK = (0, 128, 128)
 
 
@@ -66,24 +68,25 @@ class Picture:
     """One frame, as its viewer sees it."""
 
     def __init__(self, frame: Frame) -> None:
-        self.time = frame.time
+        self.time, self.repeated = frame.time, frame.repeated
         rows, columns = frame.planes[0].shape
         width = columns * frame.pixel_aspect
         self.pixels = max(width, rows)
         """The length of the longer side."""
-        self.extent = abs(frame.orientation.T) @ (width, rows) / self.pixels
+        (a, b), (c, d) = frame.orientation.tolist()
+        across, down = width / self.pixels, rows / self.pixels
+        self.extent = abs(a * across + c * down), abs(b * across + d * down)
         """The upright picture's width and height."""
-        to_shares = np.diag([self.pixels / width, self.pixels / rows])
-        self._to_plane = np.column_stack([to_shares @ frame.orientation, (0.5, 0.5)])
+        self._to_plane = [(a / across, b / across), (c / down, d / down)]
         self._to_rgb = frame.to_rgb
         self._pyramids = [[plane] for plane in frame.planes]
 
     def rgb(self, region: Region, side: int) -> Floats:
         """The region as `side` × `side` RGB values from 0 to 1; black beyond the frame."""
         warp = self._warp(region, side)
-        yuv = cv2.merge([self._cut(plane, warp, side) for plane in range(3)]).astype(np.float32)
-        rgb = np.asarray(cv2.transform(yuv, self._to_rgb), np.float32)
-        return rgb.clip(0, 1, out=rgb)
+        yuv = cv2.merge([self._cut(plane, warp, side) for plane in range(3)])
+        # In bytes, which takes less of the processor's cache and clips for free.
+        return np.asarray(cv2.transform(yuv, self._to_rgb * 255) * np.float32(1 / 255))
 
     def luma(self, region: Region, side: int) -> Pixels:
         """The region's brightness alone, which costs a fraction of `rgb`."""
@@ -95,27 +98,29 @@ class Picture:
         black = offset + sum(chroma) * _BLACK[1]
         return np.asarray(255 * (gain * self.luma(region, side) + black).clip(0, 1))
 
-    def _warp(self, region: Region, side: int) -> Floats:
+    def _warp(self, region: Region, side: int) -> _Warp:
         """The map from a crop's pixels to shares of a plane's width and height."""
         step, middle = region.size / side, (side - 1) / 2
         cos, sin = math.cos(region.angle) * step, math.sin(region.angle) * step
-        to_picture = [
-            [cos, -sin, region.x - (cos - sin) * middle],
-            [sin, cos, region.y - (sin + cos) * middle],
-            [0, 0, 1],
+        x, y = region.x - (cos - sin) * middle, region.y - (sin + cos) * middle
+        return [
+            (a * cos + b * sin, b * cos - a * sin, a * x + b * y + 0.5) for a, b in self._to_plane
         ]
-        return np.asarray(self._to_plane @ to_picture)
 
-    def _cut(self, plane: int, warp: Floats, side: int) -> Pixels:
+    def _cut(self, plane: int, warp: _Warp, side: int) -> Pixels:
         pyramid, level = self._pyramids[plane], 0
-        step = math.hypot(warp[0, 0], warp[0, 1]) * pyramid[0].shape[1]
+        step = math.hypot(*warp[0][:2]) * pyramid[0].shape[1]
         while step / 2**level > MAX_STEP_PIXELS and min(pyramid[level].shape) > 1:
             level += 1
             if level == len(pyramid):
                 pyramid.append(_halve(pyramid[-1]))
         rows, columns = pyramid[level].shape
-        matrix = warp * ((columns,), (rows,))
-        matrix[:, 2] -= 0.5
+        matrix = np.array(
+            [
+                [a * length, b * length, c * length - 0.5]
+                for (a, b, c), length in zip(warp, (columns, rows), strict=True)
+            ]
+        )
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         cut = cv2.warpAffine(
             pyramid[level], matrix, (side, side), flags=flags, borderValue=(_BLACK[plane],)

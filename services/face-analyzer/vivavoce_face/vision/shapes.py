@@ -35,9 +35,9 @@ def outline(mesh: Floats, points: NDArray[np.integer]) -> Floats:
     flat = mesh[..., 0] + 1j * mesh[..., 1]
     left, right = _OUTER_EYE_CORNERS
     level = flat[..., points] / (flat[..., [right]] - flat[..., [left]])
-    level -= level.mean(axis=-1, keepdims=True)
+    level -= level.sum(axis=-1, keepdims=True) / len(points)
     both = np.concatenate([level.real, level.imag], axis=-1)
-    return np.asarray(both / np.linalg.norm(both, axis=-1, keepdims=True), np.float32)
+    return np.asarray(both / np.sqrt((both * both).sum(axis=-1, keepdims=True)), np.float32)
 
 
 def activations(inputs: Floats, layers: Layers) -> list[Floats]:
