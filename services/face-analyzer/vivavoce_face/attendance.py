@@ -25,6 +25,8 @@ class Attendance:
         self._changes: list[tuple[float, _Company]] = []
         self._passed_over: dict[Life, set[Life]] = {}
         """For each main face that is not yet proven to live, those that were in view beside it."""
+        self._trusted: Life | None = None
+        """The main face of the last tick, unless it was a portrait."""
 
     @property
     def was_misled(self) -> bool:
@@ -38,8 +40,12 @@ class Attendance:
         company = _Company(main.life if main else None, frozenset(one.life for one in others))
         if not self._changes or company != self._changes[-1][1]:
             self._changes.append((time, company))
-        if company.main and not company.main.is_portrait:
-            self._passed_over.setdefault(company.main, set()).update(company.others)
+        # Someone who is found on the tick that the main face is judged was there before it, too.
+        judged, self._trusted = self._trusted, company.main
+        if company.main and company.main.is_portrait:
+            self._trusted = None
+        for life in filter(None, (judged, self._trusted)):
+            self._passed_over.setdefault(life, set()).update(company.everyone)
         self._passed_over = {
             life: beside for life, beside in self._passed_over.items() if not life.is_proven
         }

@@ -15,11 +15,13 @@ DARK_LEVEL = 70
 """For the highlights behind dim whites, or of a picture with no face."""
 DARK_WHITES = 30
 """Below it the lids sink into the sensor's noise, whatever else is lit."""
-BACKLIGHT_LEVELS, BACKLIT_WHITES = (150, 225, 245), (30, 50, 80)
+BACKLIGHT_LEVELS, BACKLIT_WHITES = (150, 232, 252), (30, 50, 80)
 """Whites under the second are in shadow, before a background as bright as the first. A wall in the
 face's own light is under three times as bright as the whites, and seldom burns out."""
 SMALL_FACE_PIXELS = 50
 """Between the outer corners of the eyes. Below it, the gap between the lids is about 5 pixels."""
+DISTANT_FACE = 0.03
+"""The same span as a share of the picture's longer side. Below it, hands are too small to find."""
 LOW_FRAME_RATE = 9.5
 """Frames a second. Below 10, more than a tenth of blinks fall between frames."""
 MOVING_CAMERA_SPEED = 0.04
@@ -38,8 +40,8 @@ def is_dark(light: ArrayLike, whites: ArrayLike) -> Verdicts:
     return np.asarray(dim_room | np.less(whites, DARK_WHITES) & ~is_backlit(light, whites))
 
 
-def is_small(eye_pixels: ArrayLike) -> Verdicts:
-    return np.asarray(np.less(eye_pixels, SMALL_FACE_PIXELS))
+def is_small(eye_pixels: ArrayLike, eye_span: ArrayLike) -> Verdicts:
+    return np.asarray(np.less(eye_pixels, SMALL_FACE_PIXELS) | np.less(eye_span, DISTANT_FACE))
 
 
 def is_slow(frame_rate: ArrayLike) -> Verdicts:

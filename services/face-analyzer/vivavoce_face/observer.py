@@ -9,7 +9,7 @@ from vivavoce_face.vision.eyes import measure_eyes
 from vivavoce_face.vision.faces import Face, FaceTracker
 from vivavoce_face.vision.geometry import measure_face
 from vivavoce_face.vision.hands import HandTracker
-from vivavoce_face.vision.light import measure_light
+from vivavoce_face.vision.light import OPEN_EYES, measure_light
 from vivavoce_face.vision.motion import Motion, Stir
 from vivavoce_face.vision.networks import Networks
 from vivavoce_face.vision.picture import Picture
@@ -62,7 +62,9 @@ class Observer:
         if glance:
             self._standing["hand_speed"] = self._hand_speed(picture, search=scan and busy)
             self._standing["camera_speed"] = self._motion.camera_speed
-        if self._meter.is_due(time, LIGHT_SECONDS) or had_face != bool(self._face):
+        if had_face != bool(self._face):
+            self._meter = Timer()
+        if row.get("opening", 1) >= OPEN_EYES and self._meter.is_due(time, LIGHT_SECONDS):
             self._standing |= measure_light(picture, self._face)
         self.attendance.note(time, self._faces.main, self._faces.others)
         return self._standing | row | {"faces": self._faces.count}

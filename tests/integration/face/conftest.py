@@ -1,7 +1,14 @@
 import pytest
 
 from vivavoce_common.analyzer import Step
+from vivavoce_face import models
 from vivavoce_face.analyzer import FaceAnalyzer
+from vivavoce_face.vision.networks import Networks
+
+
+@pytest.fixture(scope="session")
+def networks():
+    return Networks(models.paths())
 
 
 @pytest.fixture(scope="session")

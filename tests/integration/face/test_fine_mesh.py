@@ -4,9 +4,7 @@ import pytest
 from tests.integration.face.scenes import PORTRAIT
 from vivavoce_common.media.container import open_recording
 from vivavoce_common.media.video import sample_frames
-from vivavoce_face import models
 from vivavoce_face.vision.faces import FaceTracker
-from vivavoce_face.vision.networks import Networks
 from vivavoce_face.vision.picture import Picture
 
 NOSE = [168, 6, 197, 195, 5, 4, 1]
@@ -15,8 +13,8 @@ LIDS = [33, 159, 133, 145, 362, 386, 263, 374]
 
 
 @pytest.fixture(scope="module")
-def meshes():
-    tracker = FaceTracker(Networks(models.paths()))
+def meshes(networks):
+    tracker = FaceTracker(networks)
     with open_recording(PORTRAIT) as recording:
         pictures = map(Picture, sample_frames(recording, rate=5))
         return np.array([tracker.follow(picture, scan=False).mesh[:, :2] for picture in pictures])

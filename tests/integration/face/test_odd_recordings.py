@@ -41,8 +41,11 @@ def clean(analyze, tmp_path_factory):
 def test_an_odd_recording_reads_like_the_clean_one(analyze, clean, tmp_path, form):
     result = analyze(form(PORTRAIT, tmp_path, SECONDS))
     assert (result.face_visible_ratio, result.facing_camera_ratio, result.max_faces) == (1, 1, 1)
-    assert [event.type for event in result.events] == [event.type for event in clean.events]
-    for event, expected in zip(result.events, clean.events, strict=True):
+    # Halved, the sample's face is too small for blinks.
+    assert bool(result.withheld) == (form is synthetic.resolution_change)
+    readable = [event for event in clean.events if event.type not in result.withheld]
+    assert [event.type for event in result.events] == [event.type for event in readable]
+    for event, expected in zip(result.events, readable, strict=True):
         assert event.start == pytest.approx(expected.start, abs=0.15)
     assert angles(result) == pytest.approx(angles(clean), abs=2.5)
     assert "truncated" not in result.flags

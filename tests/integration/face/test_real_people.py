@@ -78,6 +78,7 @@ def test_a_hand_held_selfie_is_followed_as_faces_come_and_go(watch):
     assert any(start < 11.5 and end > 14.5 for start, end in spans(result, "no_face"))
     assert all(abs(entry.roll) < 45 for entry in result.timeline[:10])
     assert result.max_faces == 2
+    assert (result.flags, spans(result, "head_shake")) == (["backlit", "unsteady_camera"], [])
 
 
 def test_an_animal_print_is_no_face(watch):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from tests.unit.face.tracks import SMILE, during, events, resting, swinging, without_face
+from vivavoce_face.result import summarise
 
 
 def test_a_held_smile_is_one_event():
@@ -69,3 +70,38 @@ def test_other_head_movements_are_neither(track):
 def test_a_hand_gestures_when_it_moves_and_not_when_it_rests():
     track = during(during(resting(hand_speed=0.3), 3, 4, hand_speed=2), 4.6, 5, hand_speed=2)
     assert events(during(track, 8, 8.2, hand_speed=5), "hand_gesture") == [(2.6, 5)]
+
+
+def test_a_swing_while_the_camera_is_knocked_is_no_nod_but_a_later_one_is():
+    track = swinging(swinging(resting(), "pitch", 2, -9, 2, 1), "pitch", 7, -9, 2, 1)
+    [span] = events(during(track, 1.8, 2.8, camera_speed=0.3), "nod")
+    assert span == pytest.approx((7, 7.5), abs=0.2)
+
+
+SHUT_EYES = {"opening": -0.29}
+
+
+@pytest.mark.parametrize(
+    "look",
+    [
+        pytest.param(SHUT_EYES, id="eyes and lips shut"),
+        pytest.param(SHUT_EYES | {"lip_gap": 0.15}, id="eyes shut and mouth open"),
+        pytest.param({"inner_brows_up": 0.5}, id="oblique brows"),
+    ],
+)
+def test_crying_is_no_smile(look):
+    track = during(resting(), 3, 6, **SMILE, **look)
+    assert events(track, "smile") == []
+    assert summarise(track).timeline[4].smile is None
+
+
+@pytest.mark.parametrize(
+    "look",
+    [
+        pytest.param(SHUT_EYES, id="laughing"),
+        pytest.param({"inner_brows_up": 0.6, "outer_brows_up": 0.5}, id="raised brows"),
+    ],
+)
+def test_a_smile_goes_on_through_what_crying_shares_with_it(look):
+    track = during(during(resting(), 2, 6, **SMILE, lip_gap=0.15), 3, 6, **look)
+    assert events(track, "smile") == [(2, 6)]

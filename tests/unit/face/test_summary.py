@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from tests.unit.face.tracks import AT_REST, SMILE, during, events, resting, without_face
 from vivavoce_common.contracts.messages import MAX_RESULT_BYTES
+from vivavoce_common.contracts.results import Gap
 from vivavoce_common.media.container import MAX_SECONDS
 from vivavoce_face.reading.expressions import read_expressions
 from vivavoce_face.result import summarise
@@ -91,3 +92,30 @@ def test_the_longest_and_most_restless_video_fits_in_a_result():
     result.expressions = read_expressions(track)
     assert len(result.timeline) == MAX_SECONDS
     assert len(result.model_dump_json()) < MAX_RESULT_BYTES / 2
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.floats(0, 8), st.floats(0.05, 4), st.integers(0, 1000))
+def test_nothing_lies_in_or_across_a_gap(start, seconds, seed):
+    gap = Gap(start=round(start, 3), end=round(start + seconds, 3), cause="missing")
+    track = during(restless(12, seed), 0, 12, faces=1)
+    track.leave_out(gap)
+    result = summarise(track, withhold=False)
+    found = [*result.events, *read_expressions(track).spans]
+    assert all(span.end <= gap.start or span.start >= gap.end for span in found)
+    inside = [entry for entry in result.timeline if gap.start <= entry.time < gap.end]
+    assert all(entry.model_dump(exclude_none=True).keys() == {"time"} for entry in inside)
+
+
+def test_ratios_are_over_the_observed_time():
+    track = without_face(resting(), 0, 1)
+    track.leave_out(Gap(start=4, end=10, cause="frozen"))
+    result = summarise(track)
+    assert (result.face_visible_ratio, result.facing_camera_ratio, result.flags) == (0.75, 0.75, [])
+
+
+def test_a_picture_that_is_frozen_throughout_is_no_video():
+    track = resting(**SMILE)
+    track.leave_out(Gap(start=0.07, end=10, cause="frozen"))
+    result = summarise(track)
+    assert (result.reason, result.events, result.face_visible_ratio) == ("no_video", [], None)

@@ -8,6 +8,9 @@ from vivavoce_face.track import RATE, Track, ticks
 AT_REST = {
     "faces": 1,
     "light": 180,
+    "whites": 130,
+    "camera_speed": 0,
+    "eye_span": 0.1,
     "eye_pixels": 120,
     "yaw": 0,
     "pitch": 0,

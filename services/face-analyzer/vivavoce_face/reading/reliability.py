@@ -17,11 +17,14 @@ MIN_STIR, PADDING_STIR = 0.5, 0.3
 JOLT_SECONDS = 0.5
 """The background must move for half of this. A cut moves it for one glance."""
 
-UNRELIABLE: dict[str, set[Flag]] = {
-    "blink": {"small_face", "dark", "low_frame_rate"},
-    "nod": {"unsteady_camera"},
-    "head_shake": {"unsteady_camera"},
-}
+TINY_FACE_PIXELS = 30
+"""Between the outer corners of the eyes. Below it, a fifth of smiles and glances are misread."""
+FAINT_WHITES = 25
+"""Of 255, a fifth of what good light gives. Below it, a quarter of glances are misread."""
+
+_HEAD_GESTURES = ("nod", "head_shake")
+_QUICK = ("blink", *_HEAD_GESTURES)
+_LOOKS = ("smile", "look_away", "facingCameraRatio", "expressions")
 
 
 def flags(track: Track) -> list[Flag]:
@@ -32,7 +35,7 @@ def flags(track: Track) -> list[Flag]:
     raised: dict[Flag, bool] = {
         "dark": prevails(dark[face]) or prevails(dark[picture]),
         "backlit": prevails(conditions.is_backlit(light, whites)[face]),
-        "small_face": prevails(conditions.is_small(track["eye_pixels"])[face]),
+        "small_face": prevails(conditions.is_small(track["eye_pixels"], track["eye_span"])[face]),
         "low_frame_rate": prevails(slow[face]) or prevails(slow[picture]),
         "unsteady_camera": prevails(camera_moves(track)[face]),
     }
@@ -40,8 +43,22 @@ def flags(track: Track) -> list[Flag]:
 
 
 def withheld(track: Track) -> list[str]:
-    raised = flags(track)
-    return [measure for measure, causes in UNRELIABLE.items() if causes & {*raised}]
+    """The measures that `python -m benchmarks.face.degraded` shows to fail on such a recording."""
+    raised, face = flags(track), track.has_face
+
+    def is_under(signal: Signal, limit: float) -> bool:
+        return prevails((signal < limit)[face])
+
+    failures = [
+        (is_under(track["eye_pixels"], conditions.SMALL_FACE_PIXELS), _QUICK),
+        ("dark" in raised or "backlit" in raised, (*_QUICK, "hand_gesture")),
+        ("low_frame_rate" in raised, _QUICK),
+        ("unsteady_camera" in raised, _HEAD_GESTURES),
+        (is_under(track["eye_pixels"], TINY_FACE_PIXELS), _LOOKS),
+        (is_under(track["whites"], FAINT_WHITES), _LOOKS),
+        (is_under(track["eye_span"], conditions.DISTANT_FACE), ("hand_gesture",)),
+    ]
+    return list(dict.fromkeys(name for fails, names in failures if fails for name in names))
 
 
 def frame_rate(track: Track) -> Signal:

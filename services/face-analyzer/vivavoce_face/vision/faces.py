@@ -16,6 +16,8 @@ CROP_MARGIN = 1.5
 MAX_DRIFT = 0.12
 """In crop widths. A face further than this from its crop's centre is measured again, centred."""
 MIN_SCORE = 0.5
+SWEEP_SCORE = 0.3
+"""The detector doubts a tiny face near a window's edge, and the mesh confirms each find anyway."""
 UNCONFIRMED_SCORE = 0.6
 """A face too distant or hidden for the mesh counts if two scans running are this sure of it."""
 TAKEOVER_SIZE = 1.3
@@ -116,9 +118,9 @@ class FaceTracker:
         # After a jump, as at a cut, the mesh may have settled on another face.
         replaced = life.is_proven and not is_same_place(main.box, face.box)
         # A face that is otherwise still is watched on every tick, so that no blink is missed.
-        if not life.is_proven and (
-            self._watch.is_due(picture.time, GLANCE_SECONDS) or life.is_still
-        ):
+        due = self._watch.is_due(picture.time, GLANCE_SECONDS) or life.is_still
+        # That a frozen picture does not change says nothing against the only face in it.
+        if due and not life.is_proven and (life.is_extra or not picture.repeated):
             change = main.watch(_look_at(picture, face))
             replaced = bool(was_portrait and change and change.typical > ANOTHER_FACE_CHANGE)
         if replaced:
@@ -156,7 +158,7 @@ class FaceTracker:
             self._sweep.forget()
         if self._sweep_timer.is_due(picture.time, GLANCE_SECONDS) or afresh:
             for window in self._sweep.due(picture):
-                self._acquire(picture, self._networks.far_faces(picture, window, MIN_SCORE))
+                self._acquire(picture, self._networks.far_faces(picture, window, SWEEP_SCORE))
                 if not self._is_vacant:
                     return
 

@@ -16,6 +16,9 @@ PALEST_OVER_WHITES = 1.6
 SURROUNDINGS_FACES = 4.5
 """The side of the square around the head in which a window counts as behind it, in face widths."""
 GLARE_LEVEL = 245
+"""What is this bright below a face is the window, and no collar."""
+OPEN_EYES = 0.16
+"""The `opening` of the lids from which the whites show, and the light can be measured."""
 _SIDE = 24
 _EYE_OUTLINES = [
     [33, 160, 159, 158, 133, 153, 145, 144],
@@ -44,7 +47,9 @@ def _white_of_eye(picture: Picture, outline: Floats) -> float:
     corners = ((outline - (eye.x, eye.y)) / eye.size + 0.5) * _SIDE - 0.5
     between_lids = np.zeros((_SIDE, _SIDE), np.uint8)
     cv2.fillPoly(between_lids, [corners.round().clip(0, _SIDE - 1).astype(np.int32)], (1,))
-    return _level(picture.grey(eye, _SIDE)[between_lids > 0], 90)
+    levels = picture.grey(eye, _SIDE)
+    # The mesh can misplace the lids on a face with little contrast.
+    return max(_level(levels[between_lids > 0], 90), _level(levels, 97) / PALEST_OVER_WHITES)
 
 
 def _surroundings(picture: Picture, box: Region) -> float:

@@ -11,6 +11,8 @@ from vivavoce_face.vision.picture import Floats, Region
 
 REMEMBERED = 12
 """How many faces that may be portraits are known again when they come back into view."""
+UNSEEN_SECONDS = 1.0
+"""Of the time between two looks at a face, no more than this counts as watching it."""
 SAME_PLACE = 0.2
 """In face widths, for its position and its size alike: about twice the detector's jitter."""
 
@@ -48,7 +50,7 @@ class Sighting:
         change = compare(reference, look.snapshot)
         self.life.check_for_blink(change)
         if self._glance.is_due(look.time, GLANCE_SECONDS):
-            self.life.count(change, max(0, look.time - self._time))
+            self.life.count(change, min(max(0, look.time - self._time), UNSEEN_SECONDS))
             self._time = look.time
             if change.peak >= GROSS_CHANGE:
                 # Or a portrait that was half hidden at first would differ for ever after.

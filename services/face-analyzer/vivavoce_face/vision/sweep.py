@@ -18,7 +18,7 @@ MIN_WINDOW_PIXELS = 250
 """A smaller window adds only faces of under 20 pixels, which the mesh cannot follow."""
 OVERLAP = 0.2
 """Of a window: the largest face that the next larger size could miss."""
-WINDOWS_PER_SECOND, SAVED_WINDOWS = 3, 45
+WINDOWS_PER_SECOND, SAVED_SWEEPS = 2, 1.5
 """Bound the cost of a video with no face, while a whole picture can still be searched at once."""
 STALE_SECONDS = 5
 """A window is searched again after this long, in case a face changed too little to notice."""
@@ -50,16 +50,17 @@ class Sweep:
 
     def __init__(self) -> None:
         self._visits: dict[Region, _Visit] = {}
-        self._budget, self._time = float(SAVED_WINDOWS), 0.0
+        self._budget, self._time = math.inf, 0.0
 
     def due(self, picture: Picture) -> Iterator[Region]:
         """Those that have changed, the longest unsearched first. Stop once a face is found."""
+        every = [window for size in WINDOW_SIZES for window in windows(picture, size)]
         earned = (picture.time - self._time) * WINDOWS_PER_SECOND
-        self._budget, self._time = min(self._budget + earned, SAVED_WINDOWS), picture.time
+        self._budget = min(self._budget + earned, SAVED_SWEEPS * len(every))
+        self._time = picture.time
         if self._budget < 1:
             return
         thumbnail = picture.luma(WHOLE, _THUMBNAIL_PIXELS)
-        every = [window for size in WINDOW_SIZES for window in windows(picture, size)]
         for window in sorted(every, key=self._searched_at):
             pixels = thumbnail[_cells(window.y, window.size), _cells(window.x, window.size)]
             if self._budget >= 1 and self._has_news(window, pixels):

@@ -14,7 +14,7 @@ NO_FACE_LOGIT, CLEAR_FACE_LOGIT = 8, 24
 """The detectors take a face that is upside down for an upright one. The fine mesh gives that about
 8 and seldom over 15, and a face that is really upright over 22."""
 SURE = 0.9
-OPENING_SECONDS = 0.5
+OPENING_SECONDS = 0.2
 """Only this early is a frame also searched for a tiny face, which costs six times as much."""
 
 
