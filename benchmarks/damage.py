@@ -105,6 +105,7 @@ def main():
                 count_clean(examiner, video, clip, Path(folder, "clean"), clean)
             for case in own:
                 count_case(examiner, video, clip, case, damaged)
+            print(f"{damaged['cases']} of {len(seeds)} cases done", flush=True)
     print(f"Damaged: {dict(damaged)}\nClean: {dict(clean)}\nCPU: {time.process_time():.0f} s")
 
 

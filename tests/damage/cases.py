@@ -1,5 +1,6 @@
 """Drawing cases from a seed, and reading them with both analyzers."""
 
+import functools
 import hashlib
 import random
 from dataclasses import dataclass
@@ -46,9 +47,10 @@ def _go_together(one, other):
 class Examiner:
     """Holds the analyzers. A stream that decodes as an earlier one did is not analysed again."""
 
-    def __init__(self, folder, analyzers, readings=None):
+    def __init__(self, folder, analyzers):
         self._folder, self._analyzers = folder, analyzers
-        self._readings = {} if readings is None else readings
+        self._readings = {}
+        self._clean = functools.lru_cache(len(clips.CONTAINERS))(self._read_clean)
 
     def read(self, path):
         """The result for each kind of stream."""
@@ -61,14 +63,16 @@ class Examiner:
 
     def examine(self, clip, case):
         """The verdict for each kind of stream. A refusal is a breach, as every case can be read."""
-        container = clips.CONTAINERS[case.container]
-        clean = self.read(clips.store(clip, container, self._folder / "clean"))
+        clean = self._clean(clip, case.container)
         truth = case.store(clip, self._folder / "damaged")
         try:
             damaged = self.read(self._folder / "damaged")
         except JobError as failure:
             return {kind: law.Verdict([f"refused: {failure}"], []) for kind in clean}
         return {kind: law.judge(kind, clean[kind], damaged[kind], truth) for kind in clean}
+
+    def _read_clean(self, clip, container):
+        return self.read(clips.store(clip, clips.CONTAINERS[container], self._folder / "clean"))
 
 
 def _digest(path, kind):

@@ -67,6 +67,12 @@ def test_a_repeated_picture_is_frozen(store, form, span, light):
     assert sum(frame.repeated for frame in picture.frames) > 10
 
 
+def test_a_freeze_is_found_while_the_encoder_still_sharpens_it(store):
+    busy = clips.film(recording("video/hdtf_2.mp4"), 6).pictures
+    pictures = frozen(2.64, 4.36, busy)
+    assert seen(store("mkv", pictures=pictures)).gaps == near((2.64, 4.36))
+
+
 def with_noise():
     noise = np.random.default_rng(1)
     still = replace(CLIP, pictures=frozen(0, 6))

@@ -27,19 +27,18 @@ _LOCAL_SHARE = 0.05
 """Sharpening touches more of a picture. A change to less, as in a small tile, counts double."""
 _LONG_SECONDS = 3.0
 """A hold that drifts apart was slow motion, unless it lasted longer than a person keeps still."""
+_LEAP_LEVELS, _LEAP_SHARE = 16, 0.02
+"""After a freeze the picture catches up: so large a share changes by so much. A blink is less."""
 _FULL_CONTRAST_LEVELS, _LEAST_CONTRAST = 200, 0.35
 """The range of a well-lit picture, and the share of it under which the codec's noise remains."""
 
 
 @dataclass
 class _Hold:
-    """A stretch with repeats, in which nothing has moved."""
+    """A stretch with repeats, in which the picture has stayed close to `anchor`."""
 
     start: float
-    first: Levels
     anchor: Levels
-    """The picture since the last keyframe."""
-    last_repeat: float
     repeated: float = 0.0
     """In seconds."""
 
@@ -49,7 +48,11 @@ class FreezeDetector:
 
     def __init__(self, coverage: Coverage) -> None:
         self._coverage = coverage
-        self._hold: _Hold | None = None
+        self._loose: _Hold | None = None
+        """Allows as much change as a keyframe makes. It is a freeze only if it ends in a leap."""
+        self._tight: _Hold | None = None
+        """The latest part of that in which nothing drifted."""
+        self._last_repeat = 0.0
         self._first: Glimpse | None = None
 
     def see(self, recent: Recent, is_keyframe: bool) -> bool:
@@ -64,34 +67,41 @@ class FreezeDetector:
         self._follow(before, now, is_keyframe)
         if not _is_repeat(before, now):
             return False
-        self._hold = self._hold or _Hold(
-            _still_since(recent, self._first), now.fine, now.fine, now.time
-        )
-        self._hold.last_repeat = now.time
-        self._hold.repeated += now.time - before.time
+        self._tight = self._tight or _Hold(_still_since(recent, self._first), now.fine)
+        self._loose = self._loose or _Hold(self._tight.start, now.fine)
+        self._last_repeat = now.time
+        for hold in (self._loose, self._tight):
+            hold.repeated += now.time - before.time
         return True
 
     def close(self, end: float, least_seconds: float = FREEZE_SECONDS) -> None:
         """End the current hold, if there is one."""
-        hold, self._hold = self._hold, None
-        if hold and end - hold.start >= least_seconds and hold.repeated >= _REPEATED_SECONDS:
-            self._coverage.add_gap(hold.start, end, "frozen")
+        self._report(self._tight, end, least_seconds, _REPEATED_SECONDS)
+        self._loose = self._tight = None
 
     def _follow(self, before: Glimpse, now: Glimpse, is_keyframe: bool) -> None:
-        if not (hold := self._hold):
+        if not self._loose:
             return
-        drift, step = _DRIFT_LEVELS * _contrast(now), _KEYFRAME_LEVELS * _contrast(now)
-        if np.count_nonzero(now.fine - hold.anchor) < _LOCAL_SHARE * now.fine.size:
+        drift = _DRIFT_LEVELS * _contrast(now)
+        if self._tight and np.mean(now.fine != self._tight.anchor) < _LOCAL_SHARE:
             drift /= 2
-        if largest_change(hold.first, now.fine) > step or (
-            not is_keyframe and largest_change(hold.anchor, now.fine) > drift
-        ):
-            is_sudden = largest_change(before.fine, now.fine) > drift
-            self.close(now.time, FREEZE_SECONDS if is_sudden else _LONG_SECONDS)
-        elif before.time - hold.last_repeat > _SHARPENING_SECONDS:
-            self.close(hold.last_repeat)
-        elif is_keyframe:
-            hold.anchor = now.fine
+        is_sudden = largest_change(before.fine, now.fine) > drift
+        least_seconds = FREEZE_SECONDS if is_sudden else _LONG_SECONDS
+        if largest_change(self._loose.anchor, now.fine) > _KEYFRAME_LEVELS * _contrast(now):
+            if np.mean(np.abs(now.fine - before.fine) > _LEAP_LEVELS) > _LEAP_SHARE:
+                self._report(self._loose, now.time, FREEZE_SECONDS, _REPEATED_SECONDS / 2)
+            self.close(now.time, least_seconds)
+        elif before.time - self._last_repeat > _SHARPENING_SECONDS:
+            self.close(self._last_repeat)
+        elif self._tight and is_keyframe:
+            self._tight.anchor = now.fine
+        elif self._tight and largest_change(self._tight.anchor, now.fine) > drift:
+            self._report(self._tight, now.time, least_seconds, _REPEATED_SECONDS)
+            self._tight = None
+
+    def _report(self, hold: _Hold | None, end: float, seconds: float, repeated: float) -> None:
+        if hold and end - hold.start >= seconds and hold.repeated >= repeated:
+            self._coverage.add_gap(hold.start, end, "frozen")
 
 
 def _contrast(glimpse: Glimpse) -> float:
