@@ -1,4 +1,5 @@
-# One image for each service: docker build --target orchestrator|face-analyzer|speech-analyzer .
+# One image for each service:
+#   docker build --target orchestrator|face-analyzer|speech-analyzer|playback-worker .
 # The target speech-analyzer-gpu is for NVIDIA GPUs.
 ARG BASE=python:3.11-slim
 
@@ -42,6 +43,13 @@ EXPOSE 8080
 HEALTHCHECK --interval=10s --timeout=10s --start-period=120s \
     CMD no_proxy=127.0.0.1 python -c "from urllib.request import urlopen; \
         urlopen('http://127.0.0.1:$VIVAVOCE_HEALTH_PORT/readyz')"
+
+
+FROM analyzer AS playback-worker
+COPY --from=wheel /wheel .
+RUN pip install --no-deps ./*.whl
+USER 10001:10001
+CMD ["vivavoce", "playback-worker"]
 
 
 FROM analyzer AS face-analyzer

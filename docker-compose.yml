@@ -75,6 +75,16 @@ services:
       VIVAVOCE_MEMORY_LIMIT_MB: 2900 # Both default models, loaded at once.
     mem_limit: 3g
 
+  playback-worker:
+    <<: *analyzer
+    build: { context: ., target: playback-worker }
+    command: [vivavoce, playback-worker]
+    environment:
+      <<: *analyzer-settings
+      VIVAVOCE_MEMORY_LIMIT_MB: 900
+    mem_limit: 1g
+    cpu_shares: 128 # Of the others' 1024, so that analyses come first on a busy host.
+
   rabbitmq:
     <<: *container
     image: rabbitmq:4.2

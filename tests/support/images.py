@@ -15,7 +15,7 @@ from packaging.utils import canonicalize_name
 from tests.support.processes import ROOT
 from vivavoce.stack.child import Child
 
-SERVICES = ("orchestrator", "face-analyzer", "speech-analyzer")
+SERVICES = ("orchestrator", "face-analyzer", "speech-analyzer", "playback-worker")
 UV = Path(sys.executable).with_name("uv")
 
 

@@ -14,8 +14,11 @@ from tests.support.readings import moving
 
 SECONDS = 6
 _TIMES = np.arange(SECONDS * sounds.RATE) / sounds.RATE
-CLIP = replace(moving(SECONDS), sound=0.3 * np.sin(2 * np.pi * (300 + 150 * _TIMES) * _TIMES))
-"""A sliding texture over a rising tone."""
+_SYLLABLES = 0.05 + 0.5 * np.sin(2 * np.pi * 2 * _TIMES) ** 4
+CLIP = replace(
+    moving(SECONDS), sound=_SYLLABLES * np.sin(2 * np.pi * (300 + 150 * _TIMES) * _TIMES)
+)
+"""A sliding texture over a rising tone, which comes in bursts as speech does."""
 
 
 def stored(container, video="h264", audio="aac", **options):
@@ -69,6 +72,10 @@ def joined(*forms):
     return make
 
 
+def _short_take(path):
+    clips.store(moving(2, hertz=200), CONTAINERS["live_webm"], path)
+
+
 def _sound_only(container, codec):
     return lambda path: clips.mux(
         [clips.encode_sound(CLIP.sound, codec)], Container(container, "", codec), path
@@ -106,6 +113,6 @@ FORMS = {
     "mpeg": (stored("mpeg", "mpeg4", "mp2"), (ENCODED, ENCODED)),
     "trimmed_both": (edited(1.5, 3), (ENCODED, ENCODED)),
     "lost_chunk": (damaged("live_webm", "lose_chunk"), (ENCODED, ENCODED)),
-    "mixed_takes": (joined(damaged("live_webm"), damaged("safari_mp4")), (ENCODED, ENCODED)),
+    "mixed_takes": (joined(_short_take, damaged("safari_mp4")), (ENCODED, ENCODED)),
 }
 """How each is made, and what its copy does with its picture and its sound. None means no copy."""

@@ -21,6 +21,7 @@ from vivavoce_orchestrator.core.jobs.rules.queues import AnalyzerQueueSettings
 
 PRODUCTION, TRIAL = MANIFESTS, MANIFESTS / "trial"
 ANALYZERS = SERVICES[1:]
+SCALED = SERVICES[1:3]
 
 
 @pytest.fixture(params=[PRODUCTION, TRIAL], ids=["production", "trial"])
@@ -178,9 +179,9 @@ def test_keda_alone_sets_each_analyzers_replicas_down_to_zero():
     scalers = [each["spec"] for each in of_kind(manifests, "ScaledObject").values()]
 
     assert {each["scaleTargetRef"]["name"]: each["minReplicaCount"] for each in scalers} == (
-        dict.fromkeys(ANALYZERS, 0)
+        dict.fromkeys(SCALED, 0)
     )
-    for name in ANALYZERS:
+    for name in SCALED:
         assert "replicas" not in of_kind(manifests, "Deployment")[name]["spec"]
 
 

@@ -176,6 +176,7 @@ def test_no_image_holds_another_services_libraries(images):
         "orchestrator": {"fastapi", "pymongo"},
         "face-analyzer": {"ai-edge-litert", "av", "numpy", "onnxruntime"},
         "speech-analyzer": {"av", "ctranslate2", "numpy", "onnxruntime"},
+        "playback-worker": {"av", "numpy"},
     }
 
 
@@ -193,6 +194,7 @@ def test_the_compose_services_analyse_a_video(host, services, configured, tmp_pa
 
     with running(*containers), Client(url, key) as client:
         interview = client.wait(client.submit("c-1", [VIDEO]).id, timeout=240)
+        eventually(lambda: client.playback(interview.id, "1").has_poster)
         for each in containers:
             each.send_signal(signal.SIGTERM)
         eventually(lambda: not any(each.pid for each in containers))
@@ -251,19 +253,19 @@ def demand(host, name, secret):
 def test_the_pods_work_over_tls_and_keda_would_scale_them_from_zero_and_back(
     host, secret, certificates
 ):
-    orchestrator, face, speech = (pod(host, name, secret, certificates) for name in SERVICES)
+    orchestrator, *workers = (pod(host, name, secret, certificates) for name in SERVICES)
     url = host.locate("http://orchestrator:8000")
 
     def demands():
-        return [demand(host, name, secret) for name in SERVICES[1:]]
+        return [demand(host, name, secret) for name in SERVICES[1:3]]
 
     with running(orchestrator), Client(url, secret["VIVAVOCE_BOOTSTRAP_KEY"]) as client:
         assert demands() == [0, 0]
         interview = client.submit("c-1", [VIDEO], analyses=["face"])
         assert eventually(lambda: any(demands()) and demands()) == [1, 0]
-        with running(face, speech):
+        with running(*workers):
             assert client.wait(interview.id, timeout=240).status == "completed"
-            assert [probe_statuses(host, name) for name in SERVICES] == [[200] * 3] * 3
+            assert [probe_statuses(host, name) for name in SERVICES] == [[200] * 3] * 4
         eventually(lambda: demands() == [0, 0])
 
 

@@ -4,10 +4,15 @@ import shutil
 import subprocess
 from urllib.parse import unquote
 
+import av
+import cv2
 import jiwer
+import numpy as np
 import pytest
 
+from tests.support import synthetic
 from tests.support.commands import VIVAVOCE, environment, eventually, vivavoce
+from tests.support.readings import seen
 from tests.support.recordings import recording
 from vivavoce.sample import answers, spoken_text
 from vivavoce.stack.ports import free_port
@@ -62,9 +67,30 @@ def test_real_clips_give_transcripts_and_face_readings(stack, tmp_path):
     assert "smile" in {event["type"] for event in smiling["results"]["face"]["events"]}
     assert "solutions" in (tmp_path / "1-wh_address_1.vtt").read_text()
     linked = re.findall(r'src="(videos/[^"]+)"', (tmp_path / "report.html").read_text())
-    assert [(tmp_path / unquote(link)).read_bytes() for link in linked] == [
-        clip.read_bytes() for clip in clips
+    assert (tmp_path / unquote(linked[0])).read_bytes() == clips[0].read_bytes()
+    assert linked[1:] == [
+        "videos/2-hdtf_2.playable.webm",
+        "videos/3-mediarecorder_chrome57.playable.webm",
     ]
+
+
+async def test_report_plays_a_sideways_hevc_recording_upright(stack, page, tmp_path):
+    def sideways(frames):
+        for time, frame in frames:
+            pixels = np.ascontiguousarray(np.rot90(frame.to_ndarray(format="rgb24"), -1))
+            yield time, av.VideoFrame.from_ndarray(pixels, format="rgb24")
+
+    source, target = answers()[0][0], tmp_path / "phone #1.mov"
+    synthetic.encode(source, target, 1.5, video="libx265", edit_video=sideways)
+    run = vivavoce("analyze", target, "--json", "--out", tmp_path, **stack.settings())
+    assert json.loads(run.stdout)["videos"][0]["results"]["face"]["rotationDegrees"] == 90
+
+    await page.goto((tmp_path / "report.html").as_uri())
+    await page.wait_for_function("() => document.querySelector('video').videoWidth > 0")
+    assert (await page.get_attribute("video", "poster")).startswith("data:image/jpeg")
+    copy = tmp_path / unquote(await page.get_attribute("video", "src"))
+    played, upright = (cv2.resize(seen(p).frames[0].planes[0], (32, 32)) for p in (copy, source))
+    assert np.corrcoef(played.ravel(), upright.ravel())[0, 1] > 0.9
 
 
 def test_language_vocabulary_and_report_language_reach_the_analysis(stack, tmp_path):

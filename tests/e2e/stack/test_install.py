@@ -18,6 +18,7 @@ SERVICES = {
     "orchestrator": ("vivavoce_orchestrator.app", ["orchestrator"]),
     "face-analyzer": ("vivavoce_face.analyzer", ["analyzer", "face"]),
     "speech-analyzer": ("vivavoce_speech.analyzer", ["analyzer", "speech"]),
+    "playback-worker": ("vivavoce_playback.worker", ["analyzer"]),
 }
 PYTHONS = supported_versions()
 OWN_PYTHON = sysconfig.get_python_version()

@@ -17,7 +17,14 @@ def test_stack_json_is_private_and_names_each_process(stack):
     for name in ("stack.json", "stack.env"):
         assert stat.S_IMODE((stack.data / name).stat().st_mode) == 0o600
     assert set(described) == {"url", "apiKey", "amqpUrl", "mongoUrl", "pids"}
-    assert set(described["pids"]) == {"rabbitmq", "mongodb", "orchestrator", "face", "speech"}
+    assert set(described["pids"]) == {
+        "rabbitmq",
+        "mongodb",
+        "orchestrator",
+        "face",
+        "speech",
+        "playback",
+    }
     assert all(len(pids) == 1 and pids[0] in family for pids in described["pids"].values())
     assert described["url"] in stack.said()
     assert described["apiKey"] not in stack.said()
@@ -75,7 +82,7 @@ def test_stack_outlasts_its_children_and_its_data_outlasts_the_stack(tmp_path):
 
         def replaced():
             pids = {pid for pids in second.describe()["pids"].values() for pid in pids}
-            return len(pids - victims) == len(victims) == 4
+            return len(pids - victims) == len(victims) == 5
 
         eventually(replaced)
         eventually(lambda: httpx.get(after["url"] + "/readyz", timeout=240).is_success)

@@ -149,13 +149,14 @@ async def check_all(system, page, paths, log):
     originals = {name: await asyncio.to_thread(Original, path) for name, path in paths.items()}
     async with PlaybackWorker(system.amqp_url, log):
         await page.goto(await review_link(system, originals))
-        faults = {}
+        faults = []
         for name, original in originals.items():
             try:
                 await check_answer(page.locator(f'[data-video="{name}"]'), original)
             except AssertionError as fault:
-                faults[name] = traceback.format_exception(fault, limit=-1)[1:]
-    assert faults == {}
+                faults += [f"{name}:\n", *traceback.format_exception(fault, limit=-1)[1:]]
+    if faults:
+        pytest.fail("".join(faults))
 
 
 def made(makers, folder):

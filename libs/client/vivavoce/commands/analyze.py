@@ -14,6 +14,7 @@ import typer
 from vivavoce import Client, Video
 from vivavoce.client.connection import ClientSettings
 from vivavoce.commands.analysis.options import read_language, read_vocabulary
+from vivavoce.commands.analysis.playback import fetch_playables
 from vivavoce.commands.analysis.progress import follow
 from vivavoce.commands.analysis.sources import name_of, read_source
 from vivavoce.commands.folders import writable_ancestor
@@ -133,13 +134,14 @@ def _run(submission: _Submission, as_json: bool, folder: Path | None, report_lan
                 expressions=submission.expressions,
             )
         interview = _follow(client, interview, names)
+        playables = fetch_playables(client, interview, folder / "videos")
     say = wording_for(report_language)
     if as_json:
         print(interview.model_dump_json(indent=2))
     else:
         print_summary(interview, names, say)
     try:
-        report = write_files(folder, interview, submission.videos, say.language)
+        report = write_files(folder, interview, submission.videos, say.language, playables)
     except OSError as error:
         fail(f"Cannot write the results to {folder}: {error.strerror}.")
     (err if as_json else out).print(plain(say("reading.open", report=report)), soft_wrap=True)

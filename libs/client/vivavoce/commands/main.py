@@ -23,7 +23,12 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 for command in (analyze.demo, analyze.analyze, reanalyze.reanalyze, up.up):
     app.command(rich_help_panel="Analyse")(command)
-for service in (services.orchestrator, services.face_analyzer, services.speech_analyzer):
+for service in (
+    services.orchestrator,
+    services.face_analyzer,
+    services.speech_analyzer,
+    services.playback_worker,
+):
     app.command(rich_help_panel="Run one service")(service)
 for chore in (models.models, doctor.doctor):
     app.command(rich_help_panel="Administer")(chore)

@@ -19,6 +19,11 @@ def speech_analyzer() -> None:
     _become("vivavoce_speech")
 
 
+def playback_worker() -> None:
+    """Run one playback worker, which makes playable copies and posters."""
+    _become("vivavoce_playback")
+
+
 def _become(package: str) -> None:
     # The service keeps this process's id and signals, and none of the commands' memory.
     os.execv(sys.executable, [sys.executable, "-P", "-m", package])

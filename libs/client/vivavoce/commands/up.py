@@ -29,6 +29,7 @@ def up(
     orchestrators: Annotated[int, typer.Option(min=1, help="Orchestrators on that port.")] = 1,
     face: Annotated[int, typer.Option(min=0, help="Face analyzers.")] = 1,
     speech: Annotated[int, typer.Option(min=0, help="Speech analyzers.")] = 1,
+    playback: Annotated[int, typer.Option(min=0, help="Playback workers.")] = 1,
 ) -> None:
     """Run the whole stack on this machine, until Ctrl-C."""
     from vivavoce.stack.local import Size, running_stack
@@ -39,7 +40,7 @@ def up(
     # A second Ctrl-C cuts the orderly stop short, and leaving the block kills what remains.
     with suppress(KeyboardInterrupt), ExitStack() as exits:
         try:
-            size = Size(orchestrators, face, speech)
+            size = Size(orchestrators, face, speech, playback)
             stack = exits.enter_context(running_stack(folder, port, size, warn))
         except StackError as error:
             fail(error)

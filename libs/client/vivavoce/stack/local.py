@@ -35,6 +35,7 @@ class Size:
     orchestrators: int = 1
     face: int = 1
     speech: int = 1
+    playback: int = 1
 
 
 @contextmanager
@@ -112,9 +113,10 @@ class LocalStack:
             )
             for number in range(1, size.orchestrators + 1)
         ]
+        counts = {"face": size.face, "speech": size.speech, "playback": size.playback}
         self._analyzers = [
             _analyzer(name, shared, folder.logs / f"{name}-{number}.log")
-            for name, count in (("face", size.face), ("speech", size.speech))
+            for name, count in counts.items()
             for number in range(1, count + 1)
         ]
         # MongoDB first, because a new one is set up while it is waited for.
@@ -126,7 +128,7 @@ class LocalStack:
         """Start all at once: each service waits for the servers by itself."""
         for child in (*self._servers, *self._orchestrators):
             child.launch()
-        names = {analyzer.name for analyzer in self._analyzers}
+        names = {analyzer.name for analyzer in self._analyzers} - {"playback"}  # It has no model.
         download_models(names, languages)
         if "speech" in names and not languages and (note := pending_downloads()):
             self._report(note)
@@ -167,7 +169,7 @@ class LocalStack:
     def _describe(self) -> None:
         pids = {
             name: [pid for child in self._children if child.name == name and (pid := child.pid)]
-            for name in ("rabbitmq", "mongodb", "orchestrator", "face", "speech")
+            for name in ("rabbitmq", "mongodb", "orchestrator", "face", "speech", "playback")
         }
         self._folder.describe(
             Description(

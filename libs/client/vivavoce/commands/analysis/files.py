@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from vivavoce import Video
+from vivavoce.commands.analysis.playback import Playables
 from vivavoce.commands.analysis.sources import name_of
 from vivavoce_common.captions import render_captions
 from vivavoce_common.contracts.interviews import InterviewResource
@@ -19,12 +20,16 @@ LONGEST_NAME = 50
 
 
 def write_files(
-    folder: Path, interview: InterviewResource, sources: Sequence[Video], language: str
+    folder: Path,
+    interview: InterviewResource,
+    sources: Sequence[Video],
+    language: str,
+    playables: Playables | None = None,
 ) -> Path:
     """Write `result.json`, captions for each video, and the report, whose path is returned."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "result.json").write_text(interview.model_dump_json(indent=2) + "\n", "utf-8")
-    video_urls = {}
+    video_urls, playables = {}, playables or Playables()
     for number, (video, source) in enumerate(zip(interview.videos, sources, strict=True), 1):
         # The number keeps apart two files of the same name.
         name = PurePosixPath(
@@ -37,8 +42,12 @@ def write_files(
         elif source.path and video.results:
             _place(Path(source.path), folder / "videos" / name)
             video_urls[video.id] = quote(f"videos/{name}")
+        if copy := playables.copies.get(video.id):
+            copy = copy.replace(folder / "videos" / f"{name.stem}.playable{copy.suffix}")
+            video_urls[video.id] = quote(f"videos/{copy.name}")
     report = folder / "report.html"
-    report.write_text(render_review(interview, video_urls, language), "utf-8")
+    page = render_review(interview, video_urls, language, poster_urls=playables.poster_urls)
+    report.write_text(page, "utf-8")
     return report
 
 

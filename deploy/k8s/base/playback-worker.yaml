@@ -1,0 +1,71 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: playback-worker
+spec:
+  # It cannot scale from zero, since jobs are made only while a worker is connected.
+  replicas: 1
+  selector:
+    matchLabels: { app.kubernetes.io/name: playback-worker }
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: playback-worker
+        app.kubernetes.io/component: analyzer
+    spec:
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      terminationGracePeriodSeconds: 7210
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: { type: RuntimeDefault }
+      containers:
+        - name: worker
+          image: vivavoce-playback-worker
+          envFrom:
+            - configMapRef: { name: analyzers }
+          env:
+            - name: VIVAVOCE_AMQP_URL
+              valueFrom:
+                secretKeyRef: { name: vivavoce, key: VIVAVOCE_AMQP_URL }
+            - { name: VIVAVOCE_MEMORY_LIMIT_MB, value: "900" }
+          ports:
+            - { name: health, containerPort: 8080 }
+          resources:
+            # A small request gives it a small share of a busy node, so analyses come first.
+            requests: { cpu: 100m, memory: 200Mi }
+            limits: { memory: 1Gi }
+          startupProbe:
+            httpGet: { path: /healthz, port: health }
+            periodSeconds: 2
+            failureThreshold: 60
+          livenessProbe:
+            httpGet: { path: /healthz, port: health }
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: { path: /readyz, port: health }
+            periodSeconds: 5
+            timeoutSeconds: 5
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: { drop: [ALL] }
+          volumeMounts:
+            - { name: scratch, mountPath: /tmp }
+            - { name: ca, mountPath: /etc/vivavoce/ca, readOnly: true }
+      volumes:
+        - name: scratch
+          emptyDir: {}
+        - name: ca
+          configMap: { name: vivavoce-ca, optional: true }
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: playback-worker
+spec:
+  maxUnavailable: 25%
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: { app.kubernetes.io/name: playback-worker }

@@ -1,0 +1,50 @@
+"""Fetch the playable copies and posters that the report shows."""
+
+import time
+from base64 import b64encode
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from vivavoce import Client, VivavoceError
+from vivavoce.client.operations import HOLD_SECONDS
+from vivavoce.commands.terminal import err, warn
+from vivavoce_common.contracts.interviews import InterviewResource
+from vivavoce_common.contracts.playback import POSTER_TYPE
+
+PATIENCE_SECONDS = 60
+PATIENCE_PER_SECOND = 3
+"""The wait for copies is the first, plus this many seconds for each second of recording."""
+
+
+@dataclass
+class Playables:
+    """By video id."""
+
+    copies: dict[str, Path] = field(default_factory=dict)
+    poster_urls: dict[str, str] = field(default_factory=dict)
+
+
+def fetch_playables(client: Client, interview: InterviewResource, folder: Path) -> Playables:
+    """Save the copies in the folder. The results matter more, so no fault here ends the command."""
+    found = Playables()
+    length = (interview.summary and interview.summary.duration_seconds) or 0
+    deadline = time.monotonic() + PATIENCE_SECONDS + PATIENCE_PER_SECOND * length
+    with suppress(KeyboardInterrupt), err.status("Making the videos playable… Ctrl-C skips this."):
+        for video in interview.videos:
+            # A video with no recording is refused, and so is any by an older server.
+            with suppress(VivavoceError, OSError):
+                state = client.playback(interview.id, video.id)
+                while state.preparing and time.monotonic() < deadline:
+                    state = client.playback(interview.id, video.id, wait=HOLD_SECONDS)
+                if state.preparing:
+                    warn(f"Video {video.id} was not prepared in time, so it may not play.")
+                    continue
+                if state.has_copy:
+                    folder.mkdir(parents=True, exist_ok=True)
+                    copy = client.download(interview.id, video.id, folder, playable=True)
+                    found.copies[video.id] = copy
+                if state.has_poster:
+                    poster = b64encode(client.poster(interview.id, video.id)).decode()
+                    found.poster_urls[video.id] = f"data:{POSTER_TYPE};base64,{poster}"
+    return found
