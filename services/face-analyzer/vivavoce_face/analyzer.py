@@ -91,7 +91,8 @@ class FaceAnalyzer(Analyzer):
                 progress(furthest)
                 if passes_left and attendance.was_misled:
                     break
-            attendance.close()
+            else:
+                attendance.close()
             if not attendance.was_misled:
                 break
         track.close()

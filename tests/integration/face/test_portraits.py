@@ -88,6 +88,17 @@ def test_a_portrait_that_was_hidden_behind_the_candidate_does_not_stand_in(
     assert spans(result, "no_face") == [pytest.approx((3, 7.5), abs=0.1)]
 
 
+def test_a_portrait_that_the_candidate_keeps_leaning_across_is_not_counted(
+    analyze, tmp_path, photograph
+):
+    def lean(time, pixels):
+        left = 300 - round(60 * max(0, np.sin(3 * time)))
+        scene = pasted(pasted(wall(), photograph, 140, 20, 200), pixels[:, 220:400], left, 0, 270)
+        return with_noise(scene, time)
+
+    assert analyze(staged(tmp_path, lean, seconds=5)).max_faces == 1
+
+
 def test_a_person_who_only_blinks_is_a_person(analyze, tmp_path):
     still, eyes = first_picture(PORTRAIT), np.s_[130:160, 250:365]
 

@@ -24,10 +24,14 @@ TAKEOVER_SIZE = 1.3
 """Another living face becomes the main one when it is this much larger in two scans running."""
 PATIENCE_SECONDS = 0.3
 """For this long after the main face is lost, as in a blur, no bystander takes its place."""
-EAGER_SECONDS, WAITING_SECONDS = 2.0, 0.13
-"""A lost face is looked for on every tick for the first time, and then once in the second."""
+EAGER_SECONDS = 2.0
+"""For this long, a lost face is looked for on every tick."""
+WAITING_SECONDS = 0.13
+"""How often after that: every other tick, which pays for part of the sweep."""
 ANOTHER_FACE_CHANGE = 0.4
 """A `typical` change that no still person makes at once: someone is in front of the portrait."""
+REACH = 1.2
+"""In widths of their face, how far from its centre a person's hair and shoulders hide the wall."""
 CLOSE_UP_FACES = 6
 """The side of the window in which a tiny face is looked for again, in face widths."""
 MAX_CLOSE_UPS = 3
@@ -212,8 +216,10 @@ class FaceTracker:
     def _identify(
         self, picture: Picture, found: Detection, taken: list[Sighting | None]
     ) -> Sighting:
-        look = Look(picture.time, snapshot(picture, crop_for(found)), "detector")
-        return self._roster.identify(found.box, look, self._others, taken)
+        main, box = self.main, found.box
+        near = bool(main and box.distance(main.box) < REACH * main.box.size + box.size / 2)
+        look = Look(picture.time, snapshot(picture, crop_for(found)), "detector", near)
+        return self._roster.identify(box, look, self._others, taken)
 
     def _is_face(self, picture: Picture, found: Detection) -> bool:
         if found.score >= UNCONFIRMED_SCORE and _is_among(found.box, self._candidates):

@@ -9,7 +9,7 @@ GROSS_CHANGE = 0.7
 """More than heavy noise does to a small, dim print. A head that turns or speaks passes it."""
 SLIGHT_CHANGE, SLIGHT_OVER_GRAIN = 0.22, 15
 """A stir of the lips, eyes or head. The peak of noise alone is 9 to 14 times its grain."""
-BLINK_CHANGE, BLINK_OVER_TYPICAL, BLINK_OVER_RIM = 0.45, 6, 2
+BLINK_CHANGE, BLINK_OVER_TYPICAL = 0.45, 6
 """A feature moves far, and the rest of the face does not. One such look proves life."""
 
 JUDGING_SECONDS = 4.0
@@ -72,5 +72,5 @@ class Life:
         self.is_proven |= sum(self._recent) >= RECENT_SIGNS
 
     def check_for_blink(self, change: Change) -> None:
-        least = max(BLINK_CHANGE, BLINK_OVER_TYPICAL * change.typical, BLINK_OVER_RIM * change.rim)
-        self.is_proven |= change.peak > least
+        least = max(BLINK_CHANGE, BLINK_OVER_TYPICAL * change.typical)
+        self.is_proven |= change.peak > least and not change.reaches_rim

@@ -35,6 +35,10 @@ class Change:
     grain: float
     """The median of the finest differences. Noise raises it, and a movement hardly does."""
 
+    @property
+    def reaches_rim(self) -> bool:
+        return self.rim >= self.peak / 2
+
 
 UNLIKE = Change(peak=np.inf, rim=np.inf, typical=np.inf, grain=np.inf)
 

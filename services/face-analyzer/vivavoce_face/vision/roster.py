@@ -23,6 +23,8 @@ class Look:
     snapshot: Floats
     framing: Literal["detector", "mesh"]
     """Which of the two placed the crop. They differ enough to hide a slight movement."""
+    may_be_covered: bool = False
+    """Whether the main person is near enough to hide a part of this face."""
 
 
 class Sighting:
@@ -49,7 +51,8 @@ class Sighting:
             return None
         change = compare(reference, look.snapshot)
         self.life.check_for_blink(change)
-        if self._glance.is_due(look.time, GLANCE_SECONDS):
+        covered = look.may_be_covered and is_sign_of_life(change) and change.reaches_rim
+        if not covered and self._glance.is_due(look.time, GLANCE_SECONDS):
             self.life.count(change, min(max(0, look.time - self._time), UNSEEN_SECONDS))
             self._time = look.time
             if change.peak >= GROSS_CHANGE:
