@@ -30,6 +30,9 @@ from vivavoce_orchestrator.core.signals import Signals
 from vivavoce_orchestrator.core.store import Store
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller, Key, Plan, Tenant
 from vivavoce_orchestrator.features.corrections.actions import correct
+from vivavoce_orchestrator.features.privacy.erase import sweep
+from vivavoce_orchestrator.features.privacy.erase_video import erase_video
+from vivavoce_orchestrator.features.privacy.store.erasures import Erasures
 from vivavoce_orchestrator.features.reanalysis.actions import reanalyze
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.infra.records import derived_id, new_id
@@ -91,6 +94,9 @@ class Replica:
         await attempts.complete(self.ctx, job.ticket, *result, clock.now())
         await self.settle()
 
+    async def erase_video(self, interview):
+        return await erase_video(self.ctx, self.caller, interview.id, "1", clock.now())
+
     async def act(self, interview, action):
         await action(self.ctx, self.tenant.id, interview.id, clock.now())
 
@@ -143,6 +149,13 @@ class Replica:
         assert [event.number for event in events] == list(range(1, len(events) + 1))
         assert len(await store.jobs.get_many(list(map(_follow_up_id, events)))) == len(events)
         return interview, [event.type for event in events]
+
+    async def sweep(self):
+        """Do the next sweep of each of the tenant's erasures. Gives their receipts."""
+        erasures = self.ctx.store[Erasures]
+        for erasure in (await erasures.page(self.tenant.id, None, 10)).records:
+            await sweep(self.ctx, erasure, erasure.sweeps)
+        return [each.receipt() for each in (await erasures.page(self.tenant.id, None, 10)).records]
 
 
 class Installation:

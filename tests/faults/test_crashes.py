@@ -115,6 +115,19 @@ async def test_correction_runs_what_reads_the_transcript_once_more(installation)
         assert (await sound.step(interview, "reader")).run == 2
 
 
+async def test_erasure_of_an_answer_is_completed_once_its_intention_is_stored(installation):
+    async for sound, doomed in installation.crashes():
+        interview = await sound.submit([await sound.upload(), await sound.upload()])
+        with suppress(CrashError):
+            await doomed.erase_video(interview)
+        receipts = await sound.sweep()
+        interview, events = await sound.finish(interview)
+        assert [receipt.status for receipt in receipts] == ["completed"] * events.count(
+            "video.erased"
+        )
+        assert [video.id for video in interview.videos] == (["2"] if receipts else ["1", "2"])
+
+
 async def test_retry_starts_one_new_run(installation):
     async for sound, doomed in installation.crashes():
         interview = await sound.submit(analyses=["later"])

@@ -100,6 +100,16 @@ async def test_correction_and_a_new_transcript_both_reach_the_summary(installati
         assert (await sound.finish(interview))[0].summary().words == 4
 
 
+async def test_answer_that_is_erased_as_it_ends_leaves_no_step_and_no_event(installation):
+    async for sound, stalled, race in installation.races():
+        interview = await sound.submit()
+        await race(stalled.complete(await sound.step(interview)), sound.erase_video(interview))
+        await sound.sweep()
+        assert (await sound.finish(interview))[0].videos == ()
+        events = await sound.ctx.store.events.of_interview(interview.id)
+        assert [event.type for event in events] in (["interview.completed"], ["interview.failed"])
+
+
 async def test_cancel_against_the_final_result_gives_one_ending(installation):
     endings = set()
     async for sound, stalled, race in installation.races():

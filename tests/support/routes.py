@@ -33,13 +33,18 @@ class Route:
 
 
 def routes_of(document):
-    """Reads come first and deletions last, so that each route finds its resource."""
+    """Reads come first and deletions last, parts before wholes, so each finds its resource."""
     routes = [
         Route(method.upper(), path, _example(document, operation))
         for path, operations in document["paths"].items()
         for method, operation in operations.items()
     ]
-    return sorted(routes, key=lambda route: (route.method == "DELETE", route.method != "GET"))
+
+    def turn(route):
+        deletes = route.method == "DELETE"
+        return deletes, route.method != "GET", -len(route.parameters) if deletes else 0
+
+    return sorted(routes, key=turn)
 
 
 def _example(document, operation):

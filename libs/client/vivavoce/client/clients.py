@@ -129,6 +129,7 @@ class Client:
     poster = _blocking(operations.poster)
     review_link = _blocking(operations.review_link)
     erase = _blocking(operations.erase)
+    erase_video = _blocking(operations.erase_video)
     erase_candidate = _blocking(operations.erase_candidate)
     erasure = _blocking(operations.erasure)
 
@@ -194,6 +195,7 @@ class AsyncClient:
     poster = _awaitable(operations.poster)
     review_link = _awaitable(operations.review_link)
     erase = _awaitable(operations.erase)
+    erase_video = _awaitable(operations.erase_video)
     erase_candidate = _awaitable(operations.erase_candidate)
     erasure = _awaitable(operations.erasure)
 

@@ -314,6 +314,12 @@ def erase(interview_id: str) -> Exchange[Receipt]:
     return parse(Receipt, (yield Call("DELETE", _route("interviews", interview_id))))
 
 
+def erase_video(interview_id: str, video_id: str) -> Exchange[Receipt]:
+    """Erase one answer, and keep the rest of its interview."""
+    path = _route("interviews", interview_id, "videos", video_id)
+    return parse(Receipt, (yield Call("DELETE", path)))
+
+
 def erase_candidate(candidate_id: str) -> Exchange[Receipt]:
     """Erase every interview of a candidate."""
     return parse(Receipt, (yield Call("DELETE", _route("candidates", candidate_id))))

@@ -20,6 +20,7 @@ EventType = Literal[
     "candidate.erased",
     "video.completed",
     "video.failed",
+    "video.erased",
     "job.completed",
     "job.failed",
     "alert.started",

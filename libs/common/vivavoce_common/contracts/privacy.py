@@ -11,7 +11,7 @@ from vivavoce_common.contracts.tolerance import Open
 DEFAULT_LINK_SECONDS = 7 * 24 * 3600
 MAX_LINK_SECONDS = 90 * 24 * 3600
 
-ErasureCause = Literal["interview", "candidate", "retention"]
+ErasureCause = Literal["interview", "candidate", "retention", "video"]
 
 
 class Receipt(Model):

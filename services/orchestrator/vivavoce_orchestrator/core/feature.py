@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from vivavoce_common.contracts.base import JsonObject, Model
 from vivavoce_common.contracts.jobs import EventType
 from vivavoce_common.settings import Settings
+from vivavoce_orchestrator.core.interviews.rules.erased_videos import ErasedAnswer
 from vivavoce_orchestrator.core.interviews.rules.events import Event
 from vivavoce_orchestrator.core.jobs.rules.job import Job
 from vivavoce_orchestrator.core.jobs.rules.queues import Analysis, Queue
@@ -25,6 +26,8 @@ Follower = Callable[["Context", Sequence[Event]], Awaitable[Sequence[Job]]]
 """Gives the jobs that these events call for, under ids derived from the events."""
 Eraser = Callable[["Context", str, Sequence[str]], Awaitable[Mapping[str, int]]]
 """Removes what a feature derived from a tenant's erased interviews, and gives counts by name."""
+VideoEraser = Callable[["Context", ErasedAnswer], Awaitable[Mapping[str, int]]]
+"""The same for one answer. Its recordings, their files and the jobs that name them go anyway."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,7 @@ class Feature:
     collections: Sequence[type[Table]] = ()
     followers: Sequence[Follower] = ()
     erasers: Sequence[Eraser] = ()
+    video_erasers: Sequence[VideoEraser] = ()
     probes: Sequence[Probe] = ()
     events: Mapping[EventType, EventDescription] = field(default_factory=dict)
     """The types of event that it raises."""

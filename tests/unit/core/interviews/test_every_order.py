@@ -16,9 +16,11 @@ from tests.support.records import CATALOG, T0, TENANT, new_interview
 from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.submissions import AnswerRequest, ReanalysisRequest
 from vivavoce_orchestrator.core.interviews.rules import commands
+from vivavoce_orchestrator.core.interviews.rules.erased_videos import video_digest
 from vivavoce_orchestrator.core.interviews.rules.plan import plan
 from vivavoce_orchestrator.core.jobs.rules import lifecycle
 from vivavoce_orchestrator.core.jobs.rules.job import HELD, State
+from vivavoce_orchestrator.features.privacy.rules.videos import bury
 from vivavoce_orchestrator.features.reanalysis.rules import reanalyze
 from vivavoce_orchestrator.infra.refusals import ConflictError, RefusalError
 
@@ -55,14 +57,18 @@ class InterviewLife(RuleBasedStateMachine):
         before = self.interview
         if changed is before or changed.version != before.version:
             return
-        assert before.status != "cancelled", "a cancelled interview changed"
+        if changed.erased_videos != before.erased_videos:
+            del self.endings["1"]
+        else:
+            assert before.status != "cancelled", "a cancelled interview changed"
         self.interview = changed.but(version=changed.version + 1)
         for old, new in [(before, changed), *((before.video(v.id), v) for v in changed.videos)]:
             silent = new is not changed and new.status == "cancelled"
             if old and old.status == "processing" != new.status and not silent:
                 self.endings[getattr(new, "revision", None) and new.id] += 1
         for old in before.videos:
-            self.check_replacement(old, changed.video(old.id))
+            if new := changed.video(old.id):
+                self.check_replacement(old, new)
 
     def check_replacement(self, old, new):
         assert old.media_id not in self.interview.discarded or new.revision > old.revision
@@ -155,7 +161,11 @@ class InterviewLife(RuleBasedStateMachine):
             expired = lifecycle.expire(job, CATALOG.queue(job.queue), LEASE, T0, self.now)
             self.write_job(lifecycle.recall(expired))
 
-    @rule(command=st.sampled_from(["retry", "retry", "retake", "retake", "add", "close", "cancel"]))
+    @rule(
+        command=st.sampled_from(
+            ["retry", "retry", "retake", "retake", "add", "close", "cancel", "erase"]
+        )
+    )
     def caller_commands(self, command):
         interview, now = self.interview, self.now
         with suppress(ConflictError):
@@ -165,6 +175,9 @@ class InterviewLife(RuleBasedStateMachine):
                 case "retake" | "add":
                     video_id = "1" if command == "retake" else "2"
                     self.write_interview(commands.put_video(interview, video_id, ANSWER, [], now))
+                case "erase":
+                    erasure_id, digest = f"era_{interview.version}", video_digest(interview.id, "1")
+                    self.write_interview(bury(interview, erasure_id, digest))
                 case "close":
                     self.write_interview(commands.close(interview))
                 case "cancel":

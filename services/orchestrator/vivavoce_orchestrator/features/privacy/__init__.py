@@ -17,6 +17,7 @@ FEATURE = Feature(
     collections=[Erasures, Retention],
     events={
         "interview.erased": EventDescription("An erasure of interviews is complete.", _ERASURE),
+        "video.erased": EventDescription("An erasure of one answer is complete.", _ERASURE),
         "candidate.erased": EventDescription("An erasure of a candidate is complete.", _ERASURE),
     },
 )

@@ -18,6 +18,7 @@ from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.jobs.actions import enqueue
 from vivavoce_orchestrator.core.tenants.audit import audit, audit_as
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller, check_no_hold
+from vivavoce_orchestrator.features.privacy.erase_video import sweep_video
 from vivavoce_orchestrator.features.privacy.rules import erasures
 from vivavoce_orchestrator.features.privacy.rules.erasures import Erasure
 from vivavoce_orchestrator.features.privacy.store.erasures import Erasures
@@ -83,8 +84,8 @@ async def erase_expired(
 
 
 async def sweep(ctx: Context, erasure: Erasure, number: int) -> None:
-    """Remove all that there is of its interviews. The first sweep completes the receipt."""
-    derived = Counter[str]()
+    """Remove all that there is of what it erases. The first sweep completes the receipt."""
+    derived = await sweep_video(ctx, erasure)
     for ids in _batches(erasure.interview_ids):
         if tombstones := await _bury(ctx, erasure, ids):
             derived.update(await _remove(ctx, erasure.tenant_id, tombstones))

@@ -1,4 +1,4 @@
-"""Erase an interview or a candidate, and read the receipts."""
+"""Erase an answer, an interview or a candidate, and read the receipts."""
 
 from typing import Annotated
 
@@ -8,6 +8,7 @@ from vivavoce_common.contracts.fields import Name
 from vivavoce_common.contracts.interviews import Page
 from vivavoce_common.contracts.privacy import Receipt
 from vivavoce_orchestrator.features.privacy import erase
+from vivavoce_orchestrator.features.privacy import erase_video as videos
 from vivavoce_orchestrator.features.privacy.rules.erasures import Erasure
 from vivavoce_orchestrator.features.privacy.store.erasures import Erasures
 from vivavoce_orchestrator.infra import clock
@@ -22,6 +23,15 @@ from vivavoce_orchestrator.web.parameters import (
 from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Privacy")
+
+
+@router.delete("/interviews/{interview_id}/videos/{video_id}", status_code=202)
+async def erase_video(
+    ctx: Ctx, caller: Integrator, interview_id: str, video_id: str, response: Response
+) -> Receipt:
+    """Erase one answer and all that derives from it. The rest of the interview stays."""
+    erasure = await videos.erase_video(ctx, caller, interview_id, video_id, clock.now())
+    return _accepted(erasure, response)
 
 
 @router.delete("/interviews/{interview_id}", status_code=202)

@@ -3,7 +3,7 @@
 from vivavoce_orchestrator.core.feature import Feature, JobKind
 from vivavoce_orchestrator.core.jobs.rules.queues import Analysis
 from vivavoce_orchestrator.features.prompts import ask, routes
-from vivavoce_orchestrator.features.prompts.actions import PROMPT
+from vivavoce_orchestrator.features.prompts.actions import PROMPT, erase_replies
 from vivavoce_orchestrator.features.prompts.settings import PromptSettings
 
 FEATURE = Feature(
@@ -11,4 +11,5 @@ FEATURE = Feature(
     job_kinds=[JobKind(PROMPT, ask.QUEUE, ask.handle, needs_setting="prompt_url")],
     analyses={"digest": Analysis(queue=PROMPT, needs=("speech",))},
     routers=[routes.router],
+    video_erasers=[erase_replies],
 )

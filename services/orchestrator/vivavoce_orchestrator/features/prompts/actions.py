@@ -1,10 +1,11 @@
-"""Accept a prompt."""
+"""Accept a prompt, and erase those that read an erased answer."""
 
 from datetime import datetime
 
 from vivavoce_common.contracts.prompts import PromptRequest
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.read import find_interview
+from vivavoce_orchestrator.core.interviews.rules.erased_videos import ErasedAnswer
 from vivavoce_orchestrator.core.jobs.actions import submit_jobs
 from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, new_job
 from vivavoce_orchestrator.core.tenants.rules.tenants import Tenant
@@ -33,3 +34,11 @@ async def submit_prompt(
         interview_id=request.interview_id,
     )
     return (await submit_jobs(ctx, tenant, [job], request))[0]
+
+
+async def erase_replies(ctx: Context, answer: ErasedAnswer) -> dict[str, int]:
+    """Delete the prompts that were given the answer's transcript, since a reply may quote it."""
+    jobs = await ctx.store.jobs.of_interview(answer.interview_id)
+    prompts = [job for job in jobs if job.queue == PROMPT and job.step is None]
+    told = [job.id for job in prompts if job.started_at and job.started_at <= answer.erased_at]
+    return {"jobs": await ctx.store.jobs.delete(told)}

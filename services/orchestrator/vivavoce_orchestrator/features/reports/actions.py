@@ -7,12 +7,19 @@ from datetime import datetime, timedelta
 from vivavoce_common.contracts.reports import ReportOptions, ReportRequest, ReportResource
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.read import show_job
+from vivavoce_orchestrator.core.interviews.rules.erased_videos import ErasedAnswer
 from vivavoce_orchestrator.core.interviews.rules.media import media_key
 from vivavoce_orchestrator.core.jobs.actions import submit_jobs
 from vivavoce_orchestrator.core.jobs.rules.job import Job
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
 from vivavoce_orchestrator.features.email.rules import EMAIL
-from vivavoce_orchestrator.features.reports.rules import REPORT, Report, ReportSpec, report_job
+from vivavoce_orchestrator.features.reports.rules import (
+    LIFETIME,
+    REPORT,
+    Report,
+    ReportSpec,
+    report_job,
+)
 from vivavoce_orchestrator.features.reports.store.reports import ReportContents, Reports
 from vivavoce_orchestrator.infra import idempotency
 from vivavoce_orchestrator.infra.refusals import NotFoundError
@@ -93,3 +100,11 @@ async def erase_reports(
 ) -> dict[str, int]:
     holding = await ctx.store[ReportContents].reports_with(interview_ids)
     return {"reports": sum([await delete_report(ctx, tenant_id, each) for each in holding])}
+
+
+async def erase_earlier_reports(ctx: Context, answer: ErasedAnswer) -> dict[str, int]:
+    """Delete the reports that summed up the interview while it had the answer."""
+    holding = await ctx.store[ReportContents].reports_with([answer.interview_id])
+    reports = (await ctx.store[Reports].get_many(holding)).values()
+    earlier = [each.id for each in reports if each.expires_at - LIFETIME <= answer.erased_at]
+    return {"reports": sum([await delete_report(ctx, answer.tenant_id, each) for each in earlier])}

@@ -4,7 +4,11 @@ from vivavoce_orchestrator.core.feature import Feature, JobKind, Probe
 from vivavoce_orchestrator.features.search import index_job, routes
 from vivavoce_orchestrator.features.search.actions import probe
 from vivavoce_orchestrator.features.search.indexer import Indexer
-from vivavoce_orchestrator.features.search.indexing import INDEX, erase_transcripts
+from vivavoce_orchestrator.features.search.indexing import (
+    INDEX,
+    erase_transcript,
+    erase_transcripts,
+)
 from vivavoce_orchestrator.features.search.settings import SearchSettings
 from vivavoce_orchestrator.features.search.store import Transcripts, Unindexed
 
@@ -15,6 +19,7 @@ FEATURE = Feature(
     loops=[Indexer],
     collections=[Transcripts, Unindexed],
     erasers=[erase_transcripts],
+    video_erasers=[erase_transcript],
     probes=[
         Probe(
             name="search",

@@ -7,6 +7,7 @@ from datetime import datetime
 from vivavoce_common.contracts.errors import JobError
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.results import transcripts_of
+from vivavoce_orchestrator.core.interviews.rules.erased_videos import ErasedAnswer
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.jobs.actions import submit_jobs
 from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, new_job
@@ -89,9 +90,20 @@ async def erase_transcripts(
     ctx: Context, tenant_id: str, interview_ids: Sequence[str]
 ) -> dict[str, int]:
     deleted = await ctx.store[Transcripts].delete_of(interview_ids)
+    await _erase_on_server(ctx, interview_ids)
+    return {"searchEntries": deleted}
+
+
+async def erase_transcript(ctx: Context, answer: ErasedAnswer) -> dict[str, int]:
+    interviews = await ctx.store.interviews.get_many([answer.interview_id])
+    deleted = await ctx.store[Transcripts].delete_replaced(interviews.values())
+    await _erase_on_server(ctx, interviews)
+    return {"searchEntries": deleted}
+
+
+async def _erase_on_server(ctx: Context, interview_ids: Collection[str]) -> None:
     if server_of(ctx) and await sync(ctx, interview_ids):
         raise JobError("search_refused", "The search server refused an erasure.", retryable=True)
-    return {"searchEntries": deleted}
 
 
 async def entries_for(ctx: Context, interview_ids: Collection[str]) -> list[Entry]:

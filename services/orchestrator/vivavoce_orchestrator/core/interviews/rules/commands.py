@@ -67,7 +67,8 @@ def put_video(
     old = interview.video(video_id)
     if old is None:
         _check_room(interview, now)
-    revision = old.takes[-1].revision + 1 if old else 1
+    last = old.takes[-1] if old else interview.tombstone_of(video_id)
+    revision = last.revision + 1 if last else 1
     latest = old and (old.pending_retake or old)
     upload = _claim(interview, answer.media_id, uploads, now) if answer.media_id else None
     video = Video(

@@ -11,6 +11,7 @@ from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.fields import DETECT
 from vivavoce_common.contracts.interviews import Consent, InterviewStatus, Priority, Summary
 from vivavoce_common.contracts.jobs import EventType
+from vivavoce_orchestrator.core.interviews.rules.erased_videos import VideoTombstone, video_digest
 from vivavoce_orchestrator.core.interviews.rules.events import Event
 from vivavoce_orchestrator.core.interviews.rules.summary import Measures, summarize
 from vivavoce_orchestrator.core.interviews.rules.transcript import Edit
@@ -19,7 +20,7 @@ from vivavoce_orchestrator.infra.records import Record, Value, derived_id
 
 _step_id = lru_cache(maxsize=8192)(derived_id)  # Each plan and each reply asks for every one.
 
-_NO_VIDEOS = Error(code="no_videos", message="It was closed before any video was added.")
+_NO_VIDEOS = Error(code="no_videos", message="It ended with no video in it.")
 _VIDEO_EVENTS: dict[InterviewStatus, EventType] = {
     "completed": "video.completed",
     "partial": "video.completed",
@@ -130,6 +131,7 @@ class Interview(Record):
     amended: bool = False
     """It last returned to processing only to follow a corrected transcript."""
     videos: tuple[Video, ...] = ()
+    erased_videos: tuple[VideoTombstone, ...] = ()
     media_ids: tuple[str, ...] = ()
     """All that it ever used. A unique index on them gives an upload to one video."""
     fingerprint: str | None = None
@@ -148,6 +150,11 @@ class Interview(Record):
 
     def video(self, video_id: str) -> Video | None:
         return next((video for video in self.videos if video.id == video_id), None)
+
+    def tombstone_of(self, video_id: str) -> VideoTombstone | None:
+        """Of the last erased answer that had this id."""
+        erased = reversed(self.erased_videos)
+        return next((e for e in erased if e.digest == video_digest(self.id, video_id)), None)
 
     def step_id(self, video: Video, name: str) -> str:
         return _step_id("job", self.id, video.id, video.revision, name)

@@ -11,6 +11,7 @@ from pymongo import DESCENDING, IndexModel
 from pymongo.errors import BulkWriteError
 
 from vivavoce_orchestrator.core.interviews.rules.events import Event
+from vivavoce_orchestrator.infra.database import Document
 from vivavoce_orchestrator.infra.tables import Records, duplicates
 
 
@@ -46,11 +47,17 @@ class Events(Records[Event]):
 
     async def blank_of(self, interview_ids: Collection[str]) -> int:
         """Empty these interviews' events. Each keeps its id and number, so neither comes back."""
-        blanked = await self._collection.update_many(
-            {"interview_id": {"$in": list(interview_ids)}},
-            {"$set": {"data": {}, "interview_id": None, "trace": None}},
-        )
-        return blanked.modified_count
+        return await self._blank({"interview_id": {"$in": list(interview_ids)}})
+
+    async def blank(self, ids: Collection[str]) -> int:
+        return await self._blank({"_id": {"$in": list(ids)}})
+
+    async def of_interview(self, interview_id: str) -> list[Event]:
+        return await self._find({"interview_id": interview_id})
+
+    async def _blank(self, where: Document) -> int:
+        empty: Document = {"data": {}, "interview_id": None, "trace": None}
+        return (await self._collection.update_many(where, {"$set": empty})).modified_count
 
     async def _try_append(self, tenant_id: str, events: Iterable[Event]) -> bool:
         first = await self.last_number(tenant_id) + 1

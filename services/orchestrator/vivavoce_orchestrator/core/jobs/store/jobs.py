@@ -116,6 +116,10 @@ class Jobs(TalliedJobs):
         found = await self._collection.find({"_id": {"$in": list(ids)}}, ["result"]).to_list(None)
         return {job["_id"]: job["result"] for job in found if job.get("result")}
 
+    async def of_interview(self, interview_id: str) -> list[Job]:
+        """Its steps, and every other job that derives from it."""
+        return await self._find({"interview_id": interview_id})
+
     async def delete_of(self, interview_ids: Collection[str]) -> int:
         """Delete the steps of these interviews, and every other job that derives from them."""
         return await self._delete({"interview_id": {"$in": list(interview_ids)}})

@@ -4,15 +4,26 @@ from collections import Counter
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
+from vivavoce_common.contracts.jobs import EventType
 from vivavoce_common.contracts.privacy import ErasureCause, Receipt
 from vivavoce_orchestrator.core.interviews.rules.events import Event
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, new_job
 from vivavoce_orchestrator.features.privacy.rules.retention import CLEANUP, has_ended_by
-from vivavoce_orchestrator.infra.records import Record, derived_id
+from vivavoce_orchestrator.infra.records import Record, Value, derived_id
 
 SECOND_SWEEP_AFTER = timedelta(minutes=1)
 """Writes that were on their way when the tombstone was set have landed by then."""
+_EVENTS: dict[str, EventType] = {"candidate": "candidate.erased", "video": "video.erased"}
+
+
+class VideoTarget(Value):
+    """The one answer that an erasure is for."""
+
+    interview_id: str
+    digest: str
+    erased_at: datetime | None = None
+    """A time just after its tombstone was written."""
 
 
 class Erasure(Record):
@@ -21,7 +32,8 @@ class Erasure(Record):
     cause: ErasureCause
     created_at: datetime
     interview_ids: tuple[str, ...]
-    """Emptied by the last sweep."""
+    video: VideoTarget | None = None
+    """These two are emptied by the last sweep."""
     ended_by: datetime | None = None
     """Retention spares an interview that a retake has since brought back to life."""
     counts: dict[str, int]
@@ -90,14 +102,14 @@ def swept(erasure: Erasure, sweep: int, longest_timeout: timedelta, now: datetim
     waits = (SECOND_SWEEP_AFTER, longest_timeout)
     if sweep < len(waits):
         return erasure.but(sweeps=sweep + 1, due_at=now + waits[sweep])
-    return erasure.but(sweeps=sweep + 1, due_at=None, interview_ids=())
+    return erasure.but(sweeps=sweep + 1, due_at=None, interview_ids=(), video=None)
 
 
 def erased_event(erasure: Erasure, now: datetime) -> Event:
     return Event(
         id=derived_id("evt", erasure.id),
         tenant_id=erasure.tenant_id,
-        type="candidate.erased" if erasure.cause == "candidate" else "interview.erased",
+        type=_EVENTS.get(erasure.cause, "interview.erased"),
         timestamp=now,
         data={"erasureId": erasure.id},
     )
