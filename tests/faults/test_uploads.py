@@ -3,13 +3,16 @@
 from contextlib import suppress
 from datetime import timedelta
 
+import pytest
+
 from tests.faults.replicas import CrashError
 from tests.support.tus import padded_video
 from vivavoce_common.contracts.uploads import UploadLinkRequest
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller, Key
 from vivavoce_orchestrator.features.uploads import actions, links
+from vivavoce_orchestrator.features.uploads.erase import erase_uploads
 from vivavoce_orchestrator.features.uploads.store import Links, Parts
-from vivavoce_orchestrator.features.uploads.sweeper import Sweeper, erase_uploads
+from vivavoce_orchestrator.features.uploads.sweeper import Sweeper
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.infra.refusals import NotFoundError
 
@@ -73,6 +76,7 @@ async def test_answer_whose_last_byte_was_stored_arrives_with_no_further_request
     assert rescued > 3
 
 
+@pytest.mark.heavy
 async def test_two_replicas_that_deliver_one_upload_add_one_answer(installation, tmp_path):
     async def ask(replica, answer):
         if (link := await answer.stored_link()).waiting:
@@ -87,6 +91,7 @@ async def test_two_replicas_that_deliver_one_upload_add_one_answer(installation,
         await answer.check_delivered_once(tmp_path)
 
 
+@pytest.mark.heavy
 async def test_erasure_at_any_moment_leaves_nothing(installation, tmp_path):
     async def send(replica, answer):
         with suppress(NotFoundError):

@@ -147,6 +147,21 @@ async def test_erasure_takes_a_partial_upload_and_the_request_under_way(start_sy
     assert not traces(marker, database)
 
 
+async def test_erasing_one_answer_takes_its_unfinished_retake_and_no_other(system, tus, stored):
+    interview, url = await new_link(system.api)
+    await tus.send(url, VIDEO)
+    _, retake = await new_link(system.api, interview)
+    _, other = await new_link(system.api, interview, "q2")
+    await tus.create(retake, headers=BYTES, content=b"retake")
+    kept = await tus.create(other, headers=BYTES, content=b"q2")
+
+    ok(await system.api.delete(f"/api/v1/interviews/{interview['id']}/videos/q1"))
+    await until(lambda: system.database().erasures.find_one({"sweeps": 1}))
+    await until(lambda: stored() == [2])
+    problem(await tus.post(retake), 404, "not_found")
+    assert await tus.offset(kept) == 2
+
+
 async def test_link_has_a_few_checks_and_our_outage_costs_none(system):
     token = (await new_link(system.api))[1].rpartition("/")[2]
 

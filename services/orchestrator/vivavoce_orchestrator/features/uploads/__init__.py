@@ -1,13 +1,15 @@
 """Links through which a browser uploads one answer, with no key, and resumes after any break."""
 
 from vivavoce_orchestrator.core.feature import Feature
+from vivavoce_orchestrator.features.uploads.erase import erase_answer_uploads, erase_uploads
 from vivavoce_orchestrator.features.uploads.routes import tus, upload_links
 from vivavoce_orchestrator.features.uploads.store import Links, Parts
-from vivavoce_orchestrator.features.uploads.sweeper import Sweeper, erase_uploads
+from vivavoce_orchestrator.features.uploads.sweeper import Sweeper
 
 FEATURE = Feature(
     routers=[tus.router, upload_links.router],
     loops=[Sweeper],
     collections=[Links, Parts],
     erasers=[erase_uploads],
+    video_erasers=[erase_answer_uploads],
 )

@@ -41,6 +41,7 @@ async def create_link(
         language=request.language,
         max_bytes=min(request.max_bytes or limit, limit),
         issuer=caller.key.issuer,
+        created_at=now,
         expires_at=expires_at,
         due_at=expires_at + FORGET_AFTER,
     )

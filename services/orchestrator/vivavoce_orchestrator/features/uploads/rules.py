@@ -70,6 +70,7 @@ class Link(Record):
     language: str | None = None
     max_bytes: int
     issuer: str
+    created_at: datetime
     expires_at: datetime
     checks: int = 0
     upload: Upload | None = None

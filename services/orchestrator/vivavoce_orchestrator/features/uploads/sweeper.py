@@ -1,19 +1,16 @@
-"""Delivers what a crash left complete, and deletes what was abandoned, expired or erased."""
+"""Delivers what a crash left complete, and deletes what was delivered, abandoned or expired."""
 
 import asyncio
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import structlog
 
 from vivavoce_orchestrator.core.context import Context
-from vivavoce_orchestrator.core.interviews.media import delete_media
 from vivavoce_orchestrator.features.uploads import rules
 from vivavoce_orchestrator.features.uploads.deliver import Deliveries, deliver
 from vivavoce_orchestrator.features.uploads.leftovers import remove_leftovers
-from vivavoce_orchestrator.features.uploads.parts import delete_parts
 from vivavoce_orchestrator.features.uploads.rules import Link
-from vivavoce_orchestrator.features.uploads.store import Links, Parts
+from vivavoce_orchestrator.features.uploads.store import Links
 from vivavoce_orchestrator.infra.media_store import MediaStoreError
 from vivavoce_orchestrator.infra.refusals import RefusalError
 
@@ -65,19 +62,3 @@ class Sweeper:
             await self._links.delete([link.id])
         else:
             await self._links.save(swept.but(due_at=rules.next_sweep(swept)))
-
-
-async def erase_uploads(
-    ctx: Context, tenant_id: str, interview_ids: Sequence[str]
-) -> dict[str, int]:
-    """Each upload is ended first, so that a request still under way takes its own part back."""
-    links = ctx.store[Links]
-    found = await links.of_interviews(interview_ids)
-    ended = await asyncio.gather(
-        *(links.update(link.id, lambda each: each.but(upload=None)) for link in found)
-    )
-    await delete_parts(ctx, await ctx.store[Parts].of_interviews(interview_ids))
-    await delete_media(ctx, tenant_id, [each for link in ended if link for each in link.joined])
-    await links.delete([link.id for link in found])
-    partial = sum(link.upload is not None and not link.delivered for link in found)
-    return {"uploads": partial} if partial else {}
