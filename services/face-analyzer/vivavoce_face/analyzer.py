@@ -18,6 +18,7 @@ from vivavoce_face import models
 from vivavoce_face.classifier import Classifier
 from vivavoce_face.observer import Observer
 from vivavoce_face.reading.expressions import read_expressions
+from vivavoce_face.reading.reliability import freezes
 from vivavoce_face.result import summarise
 from vivavoce_face.settings import FaceSettings
 from vivavoce_face.track import RATE, Track
@@ -97,6 +98,8 @@ class FaceAnalyzer(Analyzer):
                 break
         track.close()
         attendance.remove_portraits(track)
+        for start, end in freezes(track):
+            recording.picture.add_gap(track.seconds(start), track.seconds(end), "frozen")
         for gap in recording.picture.gaps:
             track.leave_out(gap)
         return track

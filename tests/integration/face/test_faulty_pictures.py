@@ -111,6 +111,20 @@ def test_a_smile_does_not_last_through_a_stall(analyze, tmp_path, cause):
     FaceResult.model_validate_json(result.model_dump_json(), strict=True, context=CHECKED)
 
 
+def test_a_tile_that_freezes_in_a_moving_screen_is_a_gap(analyze, tmp_path):
+    tile = np.zeros((192, 192, 3), np.uint8)
+
+    def share(time, pixels):
+        if time < 1.5:
+            pasted(tile, pixels, 0, 0, 192)
+        return pasted(np.roll(slide(640), round(time * 50), axis=0), tile, 448, 160, 192)
+
+    result = analyze(staged(tmp_path, share, seconds=5, source=person("hdtf_2.mp4")))
+    [gap] = result.gaps
+    assert (gap.start, gap.end) == pytest.approx((1.5, 5), abs=0.5)
+    assert max(end for _, end in spans(result, "smile")) <= gap.start
+
+
 def test_a_slow_camera_whose_frames_are_repeated_has_a_low_frame_rate(analyze, tmp_path):
     def pad(frames):
         for _, group in itertools.groupby(frames, lambda timed: int(timed[0] * 5)):

@@ -5,7 +5,7 @@ import numpy as np
 from vivavoce_common.contracts.results import Flag
 from vivavoce_face import conditions
 from vivavoce_face.conditions import prevails
-from vivavoce_face.reading.series import smooth, windows
+from vivavoce_face.reading.series import Run, runs, smooth, windows
 from vivavoce_face.track import RATE, Mask, Signal, Track
 
 RATE_SECONDS = 2.0
@@ -14,6 +14,10 @@ PADDING_SECONDS = 0.6
 """Takes in the frames before and after a repeat, at three or more frames a second."""
 MIN_STIR, PADDING_STIR = 0.5, 0.3
 """In levels, and as a share of the stir on either side. An encoder touches up a repeat a little."""
+FROZEN_STIR, FROZEN_SECONDS = 0.03, 3.0
+"""A very still person, dim and hard compressed, stays under this for about half a second."""
+FROZEN_SHARE = 0.95
+"""Of the ticks. The rest are keyframes; a camera that gives one frame a second has more."""
 JOLT_SECONDS = 0.5
 """The background must move for half of this. A cut moves it for one glance."""
 
@@ -78,6 +82,13 @@ def _is_padding(stir: Signal) -> Mask:
     middle = around.shape[1] // 2
     moving = np.minimum(around[:, :middle].max(axis=1), around[:, middle + 1 :].max(axis=1))
     return np.asarray((moving > MIN_STIR) & (stir < PADDING_STIR * moving))
+
+
+def freezes(track: Track) -> list[Run]:
+    """Where the face's own pixels stand still, as a camera tile can in a screen that moves."""
+    same = track["stir"] < FROZEN_STIR
+    stretches = runs(same, at_least=FROZEN_SECONDS, bridge=1 / RATE)
+    return [run for run in stretches if same[slice(*run)].mean() >= FROZEN_SHARE]
 
 
 def camera_moves(track: Track) -> Mask:
