@@ -6,7 +6,8 @@ from vivavoce_common.contracts.speech import TextSpan
 from vivavoce_speech import pace
 from vivavoce_speech.fillers import bare, find_fillers
 from vivavoce_speech.segments import find_segments
-from vivavoce_speech.whisper.spelling import SpelledWord, merge
+from vivavoce_speech.whisper.merging import merge
+from vivavoce_speech.whisper.spelling import SpelledWord
 
 
 def timed(text, start=0.0):
@@ -57,6 +58,11 @@ def test_segments_end_at_sentences_and_long_silences():
     [
         ("This is it.", "Um, this is, uh, it.", 0.9, "Um, this is, uh, it."),
         ("One. Two. Three.", "Uh, three.", 0.9, "Uh, One. Two. Three."),
+        ("One. Two. Three. Four.", "Uh, four.", 0.9, "One. Two. Three. Four."),
+        ("Amen.", "Um, even.", 0.9, "Amen."),
+        ("This is it.", "Um, this is it.", 0.3, "This is it."),
+        ("This is all of it.", "Um, well, uh, this is all of it.", 0.9, "This is all of it."),
+        ("", "Um, I think so.", 0.9, ""),
         ("I led a team", "I, um, let a team", 0.9, "I, um, led a team"),
         ("I was there", "I was I was there", 0.9, "I was I was there"),
         ("Fine.", "Fine. Okay, yes.", 0.2, "Fine."),

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from vivavoce_common.media.audio import Samples
+from vivavoce_speech.masks import Mask
 from vivavoce_speech.sessions import Floats
+from vivavoce_speech.whisper.biasing import TermBias
 from vivavoce_speech.windows import FRAME_SAMPLES, WINDOW_FRAMES
 
 __all__ = ["FRAME_SAMPLES", "WINDOW_FRAMES", "Floats"]
@@ -31,13 +33,13 @@ class Encoding(Protocol):
     def languages(self) -> dict[str, float]:
         """The probability of each language's token, such as `<|tr|>`."""
 
-    def drafts(self, openings: list[list[int]]) -> list[Draft]:
+    def drafts(self, openings: list[list[int]], bias: TermBias) -> list[Draft]:
         """The greedy reading that follows each opening."""
 
 
 class Engine(Protocol):
-    def encode(self, samples: Samples) -> Encoding:
-        """Takes a whole number of frames, up to a window."""
+    def encode(self, samples: Samples, empty: Mask | None = None) -> Encoding:
+        """Takes a whole number of frames, up to a window, and may skim those that are `empty`."""
 
 
 def token_limit(opening: list[int], frames: int) -> int:

@@ -3,40 +3,50 @@
 The converters and CTranslate2 are large, so each is imported only if it is used.
 """
 
-import shutil
 from importlib.metadata import version
 from pathlib import Path
 
-from vivavoce_speech.checkpoints import TOKENIZER, converted
+from vivavoce_common.models import ModelError
+from vivavoce_common.settings import Settings, load
+from vivavoce_speech.checkpoints import converted
 from vivavoce_speech.settings import SpeechSettings
-from vivavoce_speech.whisper.checkpoint import CONFIGS, FILES, Config
+from vivavoce_speech.whisper.checkpoint import FILES, OPTIONAL_FILES, Config
 from vivavoce_speech.whisper.engine import Engine
+from vivavoce_speech.whisper.inspection import inspect
 from vivavoce_speech.whisper.on_onnx.engine import OnnxEngine
 from vivavoce_speech.whisper.recogniser import WhisperRecogniser
 from vivavoce_speech.whisper.vocabulary import Vocabulary
 
-_GRAPH_VERSION = 5
+_GRAPH_VERSION = 6
 """Raise it whenever the conversion would write other files."""
+_OTHER_MEGABYTES = 450
+"""What a worker takes besides: the libraries, the small models and a window's working memory."""
+
+
+class _Limit(Settings):
+    """The worker's own setting, read here too because `vivavoce models` runs with no worker."""
+
+    memory_limit_mb: int | None = None
 
 
 def whisper_folder(name: str, settings: SpeechSettings) -> Path:
     """The converted model, made first if need be."""
 
     def convert(source: Path, target: Path) -> None:
+        config = inspect(source, target)
         if settings.engine == "onnxruntime":
             from vivavoce_speech.whisper.on_onnx import conversion as to_onnx
 
-            to_onnx.convert(source, target)
+            to_onnx.convert(source, config, target)
         else:
             from vivavoce_speech.whisper.on_ctranslate2 import conversion as to_ctranslate2
 
-            (target / settings.engine).mkdir()
-            to_ctranslate2.convert(source, target / settings.engine, settings.precision)
-        for file in (*CONFIGS, TOKENIZER):
-            shutil.copyfile(source / file, target / file)
+            to_ctranslate2.convert(source, config, target, settings.precision)
 
-    form = whisper_form(settings)
-    return converted(name, "Whisper", FILES, form, convert)
+    folder = converted(name, "Whisper", FILES, whisper_form(settings), convert, OPTIONAL_FILES)
+    if settings.device == "cpu":
+        _check_memory(name, Config.read(folder))
+    return folder
 
 
 def whisper_form(settings: SpeechSettings) -> str:
@@ -57,8 +67,18 @@ def load_whisper(name: str, settings: SpeechSettings) -> WhisperRecogniser:
             check_gpu()
         folder = whisper_folder(name, settings)
         config = Config.read(folder)
-        engine = CTranslate2Engine(
-            folder / settings.engine, config, settings.device, settings.speech_threads
-        )
+        engine = CTranslate2Engine(folder, config, settings.device, settings.speech_threads)
     versions: dict[str, str] = {settings.engine: version(settings.engine)}
     return WhisperRecogniser(engine, Vocabulary(folder, config), versions)
+
+
+def _check_memory(name: str, config: Config) -> None:
+    """Otherwise the model would load, and every step would then fail as `out_of_memory`."""
+    limit = load(_Limit).memory_limit_mb
+    needed = _OTHER_MEGABYTES + config.megabytes
+    if limit is not None and needed > limit:
+        raise ModelError(
+            f"With the model {name} a worker needs about {needed} MB, and "
+            f"VIVAVOCE_MEMORY_LIMIT_MB is {limit}. Raise it and the container's limit, or name a "
+            "smaller model."
+        )

@@ -25,16 +25,24 @@ class Vocabulary:
         return _ALIASES.get(language, language) in (self._language_tokens or ["en"])
 
     def opening(self, language: str, context: str = "") -> list[int]:
-        """The tokens that ask for a transcript, in the manner of the `context` if there is one."""
+        """The tokens that ask for a transcript, in the manner of the `context` if there is one.
+
+        After a context Whisper may start in the middle of the sound, so it is asked for a
+        transcript with timestamps, and given the first of them: 0 s.
+        """
         config, tokens = self._config, []
         if context:
-            encoded = self._tokenizer.encode(f" {context}", add_special_tokens=False)
-            tokens += [config.prev_sot_token_id, *encoded.ids]
+            tokens += [config.prev_sot_token_id, *self.tokens(context)]
         tokens.append(config.decoder_start_token_id)
         if self._language_tokens:
             tokens.append(self._language_tokens[_ALIASES.get(language, language)])
-            tokens.append(config.task_to_id["transcribe"])
-        return [*tokens, config.no_timestamps_token_id]
+            tokens.append(config.transcribe_token_id)
+        return [*tokens, config.first_timestamp_id if context else config.no_timestamps_token_id]
+
+    def tokens(self, text: str) -> list[int]:
+        """The text as it is written after a space. An instruction's name in it is left out."""
+        encoded = self._tokenizer.encode(f" {text}", add_special_tokens=False)
+        return [token for token in encoded.ids if token < self._config.eos_token_id]
 
     def pieces(self, tokens: list[int]) -> Iterator[tuple[str, range]]:
         """The shortest runs of tokens that make whole characters, each with its indexes."""

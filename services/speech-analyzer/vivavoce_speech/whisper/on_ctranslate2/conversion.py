@@ -8,11 +8,12 @@ from ctranslate2.specs import WhisperSpec
 from tokenizers import Tokenizer
 
 from vivavoce_speech.checkpoints import TOKENIZER
-from vivavoce_speech.whisper.checkpoint import Config, read_tensor
+from vivavoce_speech.whisper.checkpoint import EMBEDDINGS, PROJECTION, Config, read_tensor
+from vivavoce_speech.whisper.on_ctranslate2.engine import FOLDER
 
 
-def convert(source: Path, target: Path, precision: str) -> None:
-    config = Config.read(source)
+def convert(source: Path, config: Config, target: Path, precision: str) -> None:
+    """`target` already holds the tokenizer."""
     model = WhisperSpec(
         config.encoder_layers,
         config.encoder_attention_heads,
@@ -20,7 +21,7 @@ def convert(source: Path, target: Path, precision: str) -> None:
         config.decoder_attention_heads,
     )
     _copy_weights(source, model)
-    tokenizer = Tokenizer.from_file(str(source / TOKENIZER)).compile()
+    tokenizer = Tokenizer.from_file(str(target / TOKENIZER)).compile()
     tokens = map(tokenizer.id_to_token, range(config.vocab_size))
     # Older tokenizers leave out the timestamps, which come last.
     model.register_vocabulary([f"<|{at}|>" if t is None else t for at, t in enumerate(tokens)])
@@ -30,7 +31,8 @@ def convert(source: Path, target: Path, precision: str) -> None:
     model.config.suppress_ids_begin = config.begin_suppress_tokens
     model.validate()
     model.optimize(precision)
-    model.save(str(target))
+    (target / FOLDER).mkdir()
+    model.save(str(target / FOLDER))
 
 
 def _copy_weights(source: Path, model: Any) -> None:
@@ -66,5 +68,5 @@ def _copy_weights(source: Path, model: Any) -> None:
             dense(block.ffn.linear_1, f"{name}.fc2")
     dense(model.encoder.conv1, "encoder.conv1")
     dense(model.encoder.conv2, "encoder.conv2")
-    embeddings = read_tensor(source, "decoder.embed_tokens.weight")
-    model.decoder.embeddings.weight = model.decoder.projection.weight = embeddings
+    model.decoder.embeddings.weight = read_tensor(source, f"{EMBEDDINGS}.weight")
+    model.decoder.projection.weight = read_tensor(source, f"{PROJECTION}.weight")

@@ -8,7 +8,9 @@ import numpy as np
 
 from vivavoce_common.media.audio import SAMPLE_RATE, Samples
 from vivavoce_common.models import ModelError
+from vivavoce_speech.masks import Mask
 from vivavoce_speech.settings import Device
+from vivavoce_speech.whisper.biasing import TermBias
 from vivavoce_speech.whisper.checkpoint import Config
 from vivavoce_speech.whisper.engine import (
     FRAME_SAMPLES,
@@ -20,6 +22,8 @@ from vivavoce_speech.whisper.engine import (
 )
 from vivavoce_speech.whisper.spectrogram import log_mel
 
+FOLDER = "ctranslate2"
+"""Where in a converted model CTranslate2's own files are."""
 _GPU_CURE = "It needs an NVIDIA GPU, its driver and CUDA 12's cuBLAS. Or set VIVAVOCE_DEVICE=cpu."
 
 
@@ -32,7 +36,9 @@ class CTranslate2Engine:
     def __init__(self, folder: Path, config: Config, device: Device, threads: int) -> None:
         self._config = config
         try:
-            self._model = ctranslate2.models.Whisper(str(folder), device, intra_threads=threads)
+            self._model = ctranslate2.models.Whisper(
+                str(folder / FOLDER), device, intra_threads=threads
+            )
             if device == "cuda":
                 # CUDA's libraries load at first use, and a candidate's video should not be that.
                 self.encode(np.zeros(SAMPLE_RATE, np.float32))
@@ -40,7 +46,7 @@ class CTranslate2Engine:
             cure = _GPU_CURE if device == "cuda" else ""
             raise ModelError(f"Whisper does not run on {device} ({error}). {cure}") from error
 
-    def encode(self, samples: Samples) -> "_Encoding":
+    def encode(self, samples: Samples, empty: Mask | None = None) -> "_Encoding":
         mel = log_mel(samples, self._config.num_mel_bins, 2 * WINDOW_FRAMES)
         states = self._model.encode(ctranslate2.StorageView.from_array(mel[None]))
         return _Encoding(self._model, self._config, states, len(samples) // FRAME_SAMPLES)
@@ -56,7 +62,8 @@ class _Encoding:
     def languages(self) -> dict[str, float]:
         return dict(self.model.detect_language(self.states)[0])
 
-    def drafts(self, openings: list[list[int]]) -> list[Draft]:
+    def drafts(self, openings: list[list[int]], bias: TermBias) -> list[Draft]:
+        """CTranslate2 lets nobody change a token's score, so no term is favoured."""
         return [self._align(opening, self._generate(opening)) for opening in openings]
 
     def _generate(self, opening: list[int]) -> list[int]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vivavoce_speech.whisper.checkpoint import Config
+from vivavoce_speech.whisper.checkpoint import EMBEDDINGS, PROJECTION, Config
 from vivavoce_speech.whisper.engine import Floats
 from vivavoce_speech.whisper.on_onnx.graph import Graph
 
@@ -21,10 +21,9 @@ time that it takes for one matrix of two.
 """
 
 
-def convert(source: Path, target: Path) -> None:
-    config = Config.read(source)
+def convert(source: Path, config: Config, target: Path) -> None:
     for name, build in (("encoder", _encoder), ("decoder", _decoder)):
-        graph = Graph(source, stepwise=name == "decoder")
+        graph = Graph(source, target / f"{name}.weights", stepwise=name == "decoder")
         build(graph, config)
         graph.save(target / f"{name}.onnx")
 
@@ -93,7 +92,7 @@ def _decoder(graph: Graph, config: Config) -> None:
     heads = config.decoder_attention_heads
     width = config.d_model // heads
 
-    vocabulary = graph.constant(graph.tensor("decoder.embed_tokens.weight").astype(np.float16))
+    vocabulary = graph.constant(graph.tensor(f"{EMBEDDINGS}.weight").astype(np.float16))
     places = graph.op("Gather", graph.weight("decoder.embed_positions.weight"), positions)
     x = graph.op(
         "Add", graph.op("CastLike", graph.op("Gather", vocabulary, tokens), places), places
@@ -125,7 +124,7 @@ def _decoder(graph: Graph, config: Config) -> None:
             alignment.append(graph.op("Gather", shares, graph.constant(chosen)))
 
     x = graph.norm(graph.op("Gather", x, wanted), "decoder.layer_norm")
-    graph.output("scores", graph.linear(x, "decoder.embed_tokens", bias=False))
+    graph.output("scores", graph.multiply(x, graph.tensor(f"{PROJECTION}.weight")))
     graph.output(
         "attention", graph.op("Gather", graph.op("Concat", *alignment, axis=0), wanted, axis=1)
     )

@@ -16,9 +16,9 @@ _STEPWISE_BLOCK = 128
 
 
 class Graph(GraphWriter):
-    def __init__(self, checkpoint: Path, stepwise: bool) -> None:
+    def __init__(self, checkpoint: Path, weights: Path, stepwise: bool) -> None:
         """One int8 kernel is quickest on many rows, and the `stepwise` one on a row or two."""
-        super().__init__(partial(read_tensor, checkpoint))
+        super().__init__(partial(read_tensor, checkpoint), weights)
         self._stepwise = stepwise
 
     def linear(self, x: str, layer: str, bias: bool = True, scale: float = 1.0) -> str:

@@ -3,27 +3,39 @@
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 
 from vivavoce_common.media.audio import Samples
+from vivavoce_speech.masks import Mask, runs
 from vivavoce_speech.whisper.checkpoint import Config
 from vivavoce_speech.whisper.engine import FRAME_SAMPLES, WINDOW_FRAMES, Floats
 from vivavoce_speech.whisper.spectrogram import log_mel
 
 _EXACT_PADDING_FRAMES = 25
 """The silence right after the sound tells the model that the speech has ended."""
-_PADDING_STRIDE = 8
-"""Further on, one frame stands in for this many, so a short answer costs a short time. At 24,
-words begin to change."""
+_SILENCE_STRIDE = 8
+"""In pauses and in further padding, one frame stands in for this many. At 24, words change."""
 _EDGE_FRAMES = 4
 """How far the convolutions carry the edge of the spectrogram."""
 
 
-def encode(encoder: InferenceSession, config: Config, samples: Samples) -> dict[str, Floats]:
+def stand_ins(empty: Mask) -> NDArray[np.int64]:
+    """For each frame of a whole window, the number of the computed frame that stands for it."""
+    skimmed = np.arange(WINDOW_FRAMES) >= len(empty) + _EXACT_PADDING_FRAMES
+    skimmed[: len(empty)] = empty
+    computed = ~skimmed
+    for start, end in runs(skimmed):
+        computed[start:end:_SILENCE_STRIDE] = True
+    return np.asarray(computed.cumsum() - 1)
+
+
+def encode(
+    encoder: InferenceSession, config: Config, samples: Samples, standing_in: NDArray[np.int64]
+) -> dict[str, Floats]:
     """The decoder's inputs that describe the sound."""
     exact = min(len(samples) // FRAME_SAMPLES + _EXACT_PADDING_FRAMES, WINDOW_FRAMES)
-    every = np.arange(WINDOW_FRAMES)
-    counts = np.bincount(np.minimum(every, exact + (every - exact).clip(0) // _PADDING_STRIDE))
+    counts = np.bincount(standing_in)
     # With this bias, a stand-in draws as much attention as the frames that it replaces.
     bias = np.log(counts, dtype=np.float32)
     positions = counts.cumsum() - (counts + 1) // 2

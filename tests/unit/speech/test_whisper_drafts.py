@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+
+from tests.support.sounds import noise, tone
+from vivavoce_speech.recogniser import Speech
+from vivavoce_speech.voice import Voice
+from vivavoce_speech.whisper.biasing import TermBias
+from vivavoce_speech.whisper.merging import lacks_punctuation, punctuated_example, with_punctuation
+from vivavoce_speech.whisper.on_onnx.network import stand_ins
+from vivavoce_speech.whisper.silence import empty_frames
+from vivavoce_speech.whisper.spelling import SpelledWord
+
+
+def spelled(text):
+    return [SpelledWord(word) for word in text.split()]
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "lacks"),
+    [
+        ("tr", "evet geçen yıl bitirdim", True),
+        ("en", "Yes, I did. " + "and so on " * 10, True),
+        ("en", "Yes. I finished it last year and", False),
+        ("en", "", False),
+        ("th", "สวัส ดี", False),
+    ],
+)
+def test_draft_with_no_punctuation_is_noticed(language, text, lacks):
+    assert lacks_punctuation(spelled(text), language) == lacks
+
+
+def test_case_and_punctuation_come_from_the_other_draft_and_words_do_not():
+    plain, other = spelled("ışık yandı izmire gittik"), spelled("Işık yandı. Eee, İzmire gitti.")
+    written = with_punctuation(plain, other, "tr")
+    assert [word.text for word in written] == ["Işık", "yandı.", "İzmire", "gittik"]
+
+
+def test_example_of_punctuation_is_in_the_drafts_own_words():
+    example = punctuated_example(spelled("ich habe dort zwei jahre gearbeitet"))
+    assert example == "Ich habe, dort zwei. Jahre gearbeitet."
+
+
+def test_term_is_favoured_more_once_begun_and_never_against_the_sound():
+    bias = TermBias([[1, 2], []])
+    assert bias.choose(np.float32([0, -0.5, -9]), []) == 1
+    assert bias.choose(np.float32([0, -3, -3]), []) == 0
+    assert bias.choose(np.float32([0, -3, -3]), [0, 1]) == 2
+    assert bias.choose(np.float32([0, -9, -9]), [1]) == 0
+
+
+def test_pause_is_skimmed_but_not_a_faint_sound_that_the_voice_detector_missed():
+    sound = noise(8, 0.001)
+    sound[:16_000] += tone(300, 1)
+    sound[64_000:80_000] += tone(300, 1, peak=0.01)
+    heard = np.arange(400) < 50
+    empty = empty_frames(Speech(0, sound, Voice(heard, heard)))
+    assert not empty[:55].any()
+    assert not empty[195:255].any()
+    assert empty[60:190].all()
+    frames_per_stand_in = np.bincount(stand_ins(empty))[stand_ins(empty)]
+    assert (frames_per_stand_in[:400][~empty] == 1).all()
+    assert (frames_per_stand_in[70:180] == 8).all()
