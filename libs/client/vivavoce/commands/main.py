@@ -8,6 +8,7 @@ import typer
 from vivavoce.commands import (
     analyze,
     doctor,
+    evaluate,
     keys,
     models,
     queue,
@@ -30,7 +31,7 @@ for service in (
     services.playback_worker,
 ):
     app.command(rich_help_panel="Run one service")(service)
-for chore in (models.models, doctor.doctor):
+for chore in (models.models, evaluate.evaluate, doctor.doctor):
     app.command(rich_help_panel="Administer")(chore)
 app.add_typer(tenants.app, name="tenants", rich_help_panel="Administer")
 app.add_typer(keys.app, name="keys", rich_help_panel="Administer")
