@@ -15,15 +15,10 @@ def main():
     finder = OtherVoiceFinder(segmentation_model())
     speakers = voice_sets.long_speakers()
     report(finder, "One speaker", voice_sets.lone_speakers())
-    for change in voice_sets.CHANGES:
-        cases = [voice_sets.changed(case, change) for case in speakers]
-        report(finder, f"One speaker, partly {change}", cases)
+    report(finder, "One speaker whose sound changes", voice_sets.with_changes(speakers))
     report(finder, "Meetings", voice_sets.meetings())
-    women, men = ([case for case in speakers if voice_sets.sex(case) == sex] for sex in "fm")
-    mixed = [case for pair in zip(women, men, strict=False) for case in pair]
-    report(finder, "Interviews, a woman and a man", voice_sets.interviews(mixed))
-    alike = voice_sets.interviews(women) + voice_sets.interviews(men)
-    report(finder, "Interviews, two women or two men", alike)
+    for kind, cases in voice_sets.interviews(speakers).items():
+        report(finder, f"Interviews, {kind}", cases)
 
 
 def report(finder, name, cases):

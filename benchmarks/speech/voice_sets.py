@@ -44,9 +44,9 @@ def long_speakers():
     return [*_cases("accents/", "speech/mfa_"), _joined("LJ Speech, joined", "speech/LJ")]
 
 
-def sex(case):
-    """`f` or `m` as the corpus gives it, or `None`."""
-    return next((entry.get("sex") for entry in _entries(case.name)), None)
+def _sex(case):
+    """LJ Speech's reader is a woman, and the aligner's test speaker a man."""
+    return "f" if "_f_" in case.name or "LJ" in case.name else "m"
 
 
 def _filtered(sound, gain_at):
@@ -88,6 +88,16 @@ def changed(case, change):
     return Case(f"{case.name}, {change}", sound)
 
 
+def with_changes(speakers):
+    """Each speaker three times, with the changes dealt in turn."""
+    names = list(CHANGES)
+    return [
+        changed(case, names[(at + shift) % len(names)])
+        for shift in (0, 3, 5)
+        for at, case in enumerate(speakers)
+    ]
+
+
 def meetings():
     cases = []
     for entry in _entries("meetings/"):
@@ -101,12 +111,14 @@ def meetings():
 
 
 def interviews(speakers):
-    """Each speaker answers for 25 s. The next asks for 5 s, and breaks in for 3 s, as loudly."""
-    cases = []
+    """Each speaker answers for 25 s. Another asks for 5 s, and breaks in for 3 s, as loudly."""
+    speakers = [speakers[at] for at in np.random.default_rng(0).permutation(len(speakers))[::-1]]
+    cases = {"a woman and a man": [], "two women or two men": []}
     for one, other in zip(speakers, [*speakers[1:], speakers[0]], strict=True):
         answer, question = one.sound, other.sound * one.sound.std() / other.sound.std()
         turns = [(question, 0, 5), (answer, 0, 15), (question, 10, 13), (answer, 15, 25)]
         parts = [part for s, a, b in turns for part in (s[a * RATE : b * RATE], silence(0.5))]
         name = f"{other.name} asks {one.name}"
-        cases.append(Case(name, np.concatenate(parts), [(0, 5), (21, 24)]))
+        kind = "two women or two men" if _sex(one) == _sex(other) else "a woman and a man"
+        cases[kind].append(Case(name, np.concatenate(parts), [(0, 5), (21, 24)]))
     return cases
