@@ -40,9 +40,9 @@ def test_example_of_punctuation_is_in_the_drafts_own_words():
     assert example == "Ich habe, dort zwei. Jahre gearbeitet."
 
 
-def test_term_is_favoured_more_once_begun_and_never_against_the_sound():
+def test_term_is_favoured_only_once_begun_and_never_against_the_sound():
     bias = TermBias([[1, 2], []])
-    assert bias.choose(np.float32([0, -0.5, -9]), []) == 1
+    assert bias.choose(np.float32([0, -0.5, -9]), []) == 0
     assert bias.choose(np.float32([0, -3, -3]), []) == 0
     assert bias.choose(np.float32([0, -3, -3]), [0, 1]) == 2
     assert bias.choose(np.float32([0, -9, -9]), [1]) == 0

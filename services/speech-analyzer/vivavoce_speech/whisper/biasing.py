@@ -5,8 +5,11 @@ from collections.abc import Iterable, Sequence
 
 from vivavoce_speech.sessions import Floats
 
-_START_BONUS, _CONTINUATION_BONUS = 1.5, 4.0
-"""Added to a token's log probability."""
+_BONUS = 6.0
+"""Added to the log probability of a token that continues a term, so 400 times its odds.
+
+A term's first token gets none. Even a bonus of 1 there changes words where no term was said.
+"""
 
 
 class TermBias:
@@ -14,15 +17,15 @@ class TermBias:
         """Each spelling is a term's tokens."""
         following: defaultdict[tuple[int, ...], set[int]] = defaultdict(set)
         for tokens in spellings:
-            for at, token in enumerate(tokens):
-                following[tuple(tokens[:at])].add(token)
+            for at in range(1, len(tokens)):
+                following[tuple(tokens[:at])].add(tokens[at])
         self._following = {begun: list(tokens) for begun, tokens in following.items()}
         self._longest = max(map(len, following), default=0)
 
     def choose(self, scores: Floats, written: list[int]) -> int:
         """The best token to follow those written, once terms have had their bonus."""
         favoured = scores.copy()
-        for length in range(min(self._longest, len(written)) + 1):
-            tokens = self._following.get(tuple(written[len(written) - length :]), [])
-            favoured[tokens] = scores[tokens] + (_CONTINUATION_BONUS if length else _START_BONUS)
+        for length in range(1, min(self._longest, len(written)) + 1):
+            tokens = self._following.get(tuple(written[-length:]), [])
+            favoured[tokens] = scores[tokens] + _BONUS
         return int(favoured.argmax())

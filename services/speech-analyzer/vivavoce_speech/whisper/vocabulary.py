@@ -7,9 +7,12 @@ from tokenizers import Tokenizer
 
 from vivavoce_speech.checkpoints import TOKENIZER
 from vivavoce_speech.whisper.checkpoint import Config
+from vivavoce_speech.whisper.engine import MOST_TOKENS
 
 _INCOMPLETE = "\N{REPLACEMENT CHARACTER}"
 """What a token decodes to when it holds only some bytes of a character."""
+_MOST_CONTEXT_TOKENS = MOST_TOKENS // 2 - 1
+"""Whisper was trained with no more, and the transcript needs the rest."""
 _ALIASES = {"fil": "tl", "jv": "jw", "nb": "no"}
 """ISO 639 codes of languages that Whisper knows under another."""
 
@@ -32,7 +35,7 @@ class Vocabulary:
         """
         config, tokens = self._config, []
         if context:
-            tokens += [config.prev_sot_token_id, *self.tokens(context)]
+            tokens += [config.prev_sot_token_id, *self.tokens(context)[-_MOST_CONTEXT_TOKENS:]]
         tokens.append(config.decoder_start_token_id)
         if self._language_tokens:
             tokens.append(self._language_tokens[_ALIASES.get(language, language)])
