@@ -1,22 +1,22 @@
 """Parakeet as a recogniser. It is told no language, and writes the one that it hears."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 from onnxruntime import __version__ as runtime_version
 
-from vivavoce_speech.masks import Mask, bridged, runs, widened
+from vivavoce_speech.masks import Mask, widened
 from vivavoce_speech.parakeet.checkpoint import Config
 from vivavoce_speech.parakeet.languages import LANGUAGES
 from vivavoce_speech.parakeet.spectrogram import HOP_SAMPLES, log_mel
-from vivavoce_speech.parakeet.spelling import SpelledWord, Speller
+from vivavoce_speech.parakeet.spelling import Speller
 from vivavoce_speech.parakeet.spotting import with_terms
+from vivavoce_speech.parakeet.timing import place
 from vivavoce_speech.parakeet.transducer import Transducer
 from vivavoce_speech.recogniser import Speech
-from vivavoce_speech.timing import LONGEST_STOP_FRAMES, PlacedWord, with_tails
+from vivavoce_speech.timing import PlacedWord
 from vivavoce_speech.voice import background_power
 from vivavoce_speech.windows import FRAME_SAMPLES, frame_power
 
@@ -25,10 +25,6 @@ _MARGIN_FRAMES = 5
 _ABOVE_BACKGROUND = 10
 _SILENT_POWER = (1e-3, 1e-2)
 """Relative to the speech. Sound 30 dB under it is silence, and so is background 20 dB under it."""
-_LAG_FRAMES = 3
-"""A token is written this long after forced alignment says that its word starts."""
-_LONGEST_ONSET_FRAMES = 8
-"""After a silence, a word's first token comes up to 0.16 s after the voice."""
 
 
 class ParakeetRecogniser:
@@ -52,9 +48,15 @@ class ParakeetRecogniser:
         words = with_terms(words, terms, sound, self._transducer, self._speller)
 
         step_frames = self._config.subsampling_factor * HOP_SAMPLES / FRAME_SAMPLES
-        voiced = bridged(speech.voice.likely, LONGEST_STOP_FRAMES)
-        placed = list(_placed(words, step_frames, frames, voiced))
-        return with_tails(placed, voiced) if placed else []
+
+        def frame(step: int) -> int:
+            return int(frames[min(round(step * step_frames), len(frames) - 1)])
+
+        drafted = [
+            PlacedWord(word.text, frame(word.start), frame(word.end) + 1, word.confidence)
+            for word in words
+        ]
+        return place(drafted, speech.voice.likely)
 
 
 def _audible(speech: Speech) -> Mask:
@@ -66,29 +68,3 @@ def _audible(speech: Speech) -> Mask:
     least, most = np.percentile(power[speech.voice.likely], 90) * np.array(_SILENT_POWER)
     floor = np.clip(_ABOVE_BACKGROUND * background_power(power), least, most)
     return widened(speech.voice.likely | (power > floor), _MARGIN_FRAMES)
-
-
-def _placed(
-    words: list[SpelledWord], step_frames: float, frames: NDArray[np.intp], voiced: Mask
-) -> Iterator[PlacedWord]:
-    """Each word on the window's `frames` that the encoder heard, and trimmed to the voice."""
-
-    def heard(step: int) -> int:
-        return int(np.clip(round(step * step_frames) - _LAG_FRAMES, 0, len(frames)))
-
-    free = 0
-    for at, word in enumerate(words):
-        first = min(heard(word.start), len(frames) - 1)
-        limit = heard(words[at + 1].start) if at + 1 < len(words) else len(frames)
-        last = max(min(heard(word.end), limit) - 1, first)
-        start = min(max(int(frames[first]), free), len(voiced) - 1)
-        end = max(int(frames[last]), start) + 1
-        if parts := runs(voiced[start:end]):
-            start, end = (start + at for at in max(parts, key=lambda part: part[1] - part[0]))
-        else:
-            end = min(end, start + last - first + 1)
-        onset = voiced[max(free, start - _LONGEST_ONSET_FRAMES - 1) : start]
-        if not onset.all():
-            start -= int(onset[::-1].cumprod().sum())
-        yield PlacedWord(word.text, start, end, word.confidence)
-        free = end

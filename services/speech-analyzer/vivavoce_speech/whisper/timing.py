@@ -1,9 +1,11 @@
 """Placing each word on the speech that it came from."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from vivavoce_speech.masks import Mask, bridged, runs
-from vivavoce_speech.timing import LONGEST_STOP_FRAMES, PlacedWord, with_tails
+from vivavoce_speech.timing import LONGEST_STOP_FRAMES, PlacedWord
 from vivavoce_speech.whisper.alignment import affinity, first_frames
 from vivavoce_speech.whisper.engine import Floats
 from vivavoce_speech.whisper.spelling import SpelledWord
@@ -14,6 +16,8 @@ _LEAD_FRAMES = 3
 """Attention moves on to a word this long before forced alignment says that it starts."""
 _SHORTEST_WORD_FRAMES = 7
 """Less speech than 0.14 s after a silence is the onset of the next word."""
+_LONGEST_TAIL_FRAMES = 20
+"""Attention leaves a word up to 0.4 s before the voice does."""
 
 
 def place(words: list[SpelledWord], ending: Floats, voiced: Mask) -> list[PlacedWord]:
@@ -34,7 +38,7 @@ def place(words: list[SpelledWord], ending: Floats, voiced: Mask) -> list[Placed
             longest = (after - first) * _LONGEST_TOKEN_FRAMES
             start, end = (start + at for at in _spoken_part(pull, speech[start:end], longest))
         placed.append(PlacedWord(word.text, start, end, word.confidence))
-    return with_tails(placed, speech)
+    return _with_tails(placed, speech)
 
 
 def _spoken_part(pull: Floats, speech: Mask, longest: int) -> tuple[int, int]:
@@ -48,3 +52,13 @@ def _spoken_part(pull: Floats, speech: Mask, longest: int) -> tuple[int, int]:
         start += int(np.convolve(pull[start:end], np.ones(longest), "valid").argmax())
         end = start + longest
     return start, end
+
+
+def _with_tails(words: list[PlacedWord], speech: Mask) -> list[PlacedWord]:
+    """Each word goes on for as long as the voice does, up to the next."""
+    limits = [word.start for word in words[1:]] + [len(speech)]
+    extended = []
+    for word, limit in zip(words, limits, strict=True):
+        following = speech[word.end : min(limit, word.end + _LONGEST_TAIL_FRAMES)]
+        extended.append(replace(word, end=word.end + int(following.cumprod().sum())))
+    return extended
