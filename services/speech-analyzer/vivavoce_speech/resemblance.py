@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 
 from rapidfuzz.fuzz import ratio
 from rapidfuzz.process import extractOne
@@ -39,17 +40,35 @@ class Resemblance:
 
     first: int
     after: int
+    opens_sentence: bool
     heard: str
     """The words, without the suffix and the punctuation around them."""
-    term: str
-    suffix: str
-    likeness: float
+    suffix: str = ""
+    term: str = ""
+    likeness: float = 0.0
     """From 0 to 1, which is for two spellings of the same sounds."""
 
     @property
     def is_exact(self) -> bool:
         """Whether the two differ only in case, accents, spaces and punctuation."""
         return letters(self.heard) == letters(self.term)
+
+    @property
+    def is_inflected(self) -> bool:
+        """Whether one only adds to the other, as "Dockers" does to "Docker"."""
+        short, long = sorted((sounds(self.heard), sounds(self.term)), key=len)
+        return short != long and (long.startswith(short) or long.endswith(short))
+
+    @property
+    def has_capital(self) -> bool:
+        """Whether the model wrote it as a name."""
+        return any(map(str.isupper, self.heard[self.opens_sentence :]))
+
+    def outdoes(self, other: "Resemblance") -> bool:
+        """Whether this explains some of the other's words better, so that the other is no match."""
+        if self.first >= other.after or other.first >= self.after or other.is_exact:
+            return False
+        return self.is_exact or (self.term == other.term and self.likeness > other.likeness)
 
 
 def letters(text: str) -> str:
@@ -71,17 +90,18 @@ def resemblances(words: Sequence[str], terms: tuple[str, ...], least: float) -> 
     """Each run of words with its likest term, where the likeness is at least `least`."""
     if not words or not terms:
         return []
-    term_sounds, spelt = _indexed(terms)
-    phrases = _phrases(words, max(len(term.split()) for term in terms) + _SPARE_WORDS)
+    keys, spelt = _indexed(terms)
     found = []
-    for first, after, text, suffix in phrases:
-        if term := spelt.get(letters(text)):
-            found.append(Resemblance(first, after, text, term, suffix, 1.0))
-        elif match := extractOne(sounds(text), term_sounds, scorer=ratio, score_cutoff=100 * least):
-            _, score, at = match
-            if after - first <= len(terms[at].split()) + _SPARE_WORDS:
-                found.append(Resemblance(first, after, text, terms[at], suffix, score / 100))
-    return found
+    for phrase in _phrases(words, max(len(term.split()) for term in terms) + _SPARE_WORDS):
+        if term := spelt.get(letters(phrase.heard)):
+            found.append(replace(phrase, term=term, likeness=1.0))
+        elif match := extractOne(
+            sounds(phrase.heard), keys, scorer=ratio, score_cutoff=100 * least
+        ):
+            term, likeness = terms[match[2]], match[1] / 100
+            if phrase.after - phrase.first <= len(term.split()) + _SPARE_WORDS:
+                found.append(replace(phrase, term=term, likeness=likeness))
+    return [each for each in found if not any(other.outdoes(each) for other in found)]
 
 
 @lru_cache(maxsize=1)
@@ -91,14 +111,15 @@ def _indexed(terms: tuple[str, ...]) -> tuple[list[str], dict[str, str]]:
     return long, {letters(term): term for term in terms if letters(term)}
 
 
-def _phrases(words: Sequence[str], longest: int) -> Iterator[tuple[int, int, str, str]]:
-    """Each run inside a clause as its bounds, text and suffix. With a suffix it comes twice."""
+def _phrases(words: Sequence[str], longest: int) -> Iterator[Resemblance]:
+    """Each run of words inside a clause, with no term yet. One with a suffix comes twice."""
+    ends = [ends_sentence(word, following) for word, following in pairwise([*words, ""])]
     for first in range(len(words)):
+        opens = not first or ends[first - 1]
         for after in range(first + 1, min(first + longest, len(words)) + 1):
             text = _EDGES.sub("", " ".join(words[first:after]))
             if suffix := _SUFFIX.search(text):
-                yield first, after, text[: suffix.start()], suffix[0]
-            yield first, after, text, ""
-            following = words[after] if after < len(words) else ""
-            if words[after - 1].endswith(",") or ends_sentence(words[after - 1], following):
+                yield Resemblance(first, after, opens, text[: suffix.start()], suffix[0])
+            yield Resemblance(first, after, opens, text)
+            if ends[after - 1] or words[after - 1].endswith(","):
                 break

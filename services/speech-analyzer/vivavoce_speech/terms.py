@@ -11,7 +11,7 @@ from pathlib import Path
 from tokenizers import CompiledTokenizer, Tokenizer
 
 from vivavoce_common.contracts.speech import TextSpan, Word
-from vivavoce_speech.resemblance import Resemblance, letters, resemblances
+from vivavoce_speech.resemblance import Resemblance, resemblances
 
 _NEAR_LIKENESS = 0.85
 """One sound in seven may differ."""
@@ -64,19 +64,18 @@ def _is_term(found: Resemblance, lexicon: Lexicon) -> bool:
     if found.is_exact:
         # With "Go", "IT" or "InDesign" listed, "go", "It" and "in design" stay what they are.
         is_phrase = len(heard) == len(found.term.split()) > 1
-        stands_out = found.heard == found.term or found.heard[1:] != found.heard[1:].lower()
-        opens = found.heard == found.term.capitalize() and found.term.islower()
-        return is_phrase or stands_out or opens or not all(map(lexicon.is_everyday, heard))
-    ours, theirs = letters(found.heard), letters(found.term)
-    # "Dockers" and "Ankara" are not misspellings of "Docker" and "Ankaralı".
-    is_inflected = ours.startswith(theirs) or theirs.startswith(ours) or ours.endswith(theirs)
-    return not is_inflected and not all(map(lexicon.is_ordinary, heard))
+        needs_none = found.term.islower() or found.term.endswith(("+", "#"))
+        is_everyday = all(map(lexicon.is_everyday, heard))
+        return is_phrase or found.has_capital or needs_none or not is_everyday
+    return not found.is_inflected and not all(map(lexicon.is_ordinary, heard))
 
 
 def _respelt(heard: Sequence[Word], found: Resemblance) -> list[Word]:
     """The term's words in the time of those that were heard, with the punctuation around them."""
     before, _, after = " ".join(word.text for word in heard).partition(found.heard)
-    term = found.heard if found.heard == found.term.capitalize() else found.term
+    term = found.term
+    if found.opens_sentence and term.islower() and found.heard == term.capitalize():
+        term = found.heard
     if term.endswith("."):
         after = after.removeprefix(".")
     texts = f"{before}{term}{after}".split()

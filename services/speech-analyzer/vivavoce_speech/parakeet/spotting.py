@@ -11,10 +11,15 @@ import numpy as np
 
 from vivavoce_speech.parakeet.spelling import SpelledWord, Speller
 from vivavoce_speech.parakeet.transducer import Transducer
-from vivavoce_speech.resemblance import Resemblance, resemblances
+from vivavoce_speech.resemblance import Resemblance, resemblances, sounds
 from vivavoce_speech.sessions import Floats
 
 _LEAST_LIKENESS = 0.6
+_NO_ALLOWANCE_LIKENESS, _ALLOWANCE_SLOPE = 0.55, 60
+_ALLOWANCE_A_SOUND, _MOST_ALLOWANCE = 2, 15
+"""In log probability. A misspelt term is up to 13 behind, and an unrelated one mostly over 15."""
+_FEWEST_LOWER_CASE_SOUNDS = 6
+"""A shorter word with no capital, such as "world", is seldom a term, such as "Word"."""
 _LEAD_STEPS = 2
 """The term may start this much before the words that it replaces."""
 
@@ -28,8 +33,9 @@ def with_terms(
 ) -> list[SpelledWord]:
     def lead(found: Resemblance) -> float:
         """By how much the term beats the words, in log probability, with its allowance."""
-        if found.is_exact:
-            return np.inf
+        is_short = len(sounds(found.term)) < _FEWEST_LOWER_CASE_SOUNDS
+        if found.is_inflected or (is_short and not found.has_capital):
+            return -np.inf
         heard = words[found.first : found.after]
         tokens = [token for word in heard for token in word.tokens]
         earliest = words[found.first - 1].end if found.first else 0
@@ -42,21 +48,25 @@ def with_terms(
         return max(score(speller.tokens(spelling), bar) for spelling in spellings) - bar
 
     candidates = resemblances([word.text for word in words], terms, _LEAST_LIKENESS)
-    leads = sorted(((lead(found), found) for found in candidates), key=lambda pair: -pair[0])
+    near = [found for found in candidates if not found.is_exact]
+    leads = sorted(((lead(found), found) for found in near), key=lambda pair: -pair[0])
     respelt: list[SpelledWord | None] = list(words)
     taken: set[int] = set()
     for by, found in leads:
         covered = range(found.first, found.after)
         if by > 0 and taken.isdisjoint(covered):
             taken.update(covered)
-            if not found.is_exact:
-                joined = _joined(words[found.first : found.after], found.term + found.suffix)
-                respelt[found.first : found.after] = [joined] + [None] * (len(covered) - 1)
+            joined = _joined(words[found.first : found.after], found.term + found.suffix)
+            respelt[found.first : found.after] = [joined] + [None] * (len(covered) - 1)
     return [word for word in respelt if word]
 
 
 def _allowance(found: Resemblance) -> float:
-    return 12.0
+    length = len(sounds(found.term))
+    by_likeness = _ALLOWANCE_SLOPE * (found.likeness - _NO_ALLOWANCE_LIKENESS)
+    allowance = min(by_likeness, _ALLOWANCE_A_SOUND * length, _MOST_ALLOWANCE)
+    # The model gives a capital to a name that it does not know. Other words mostly stand.
+    return allowance if found.has_capital else allowance / 2
 
 
 def _joined(words: list[SpelledWord], text: str) -> SpelledWord:
