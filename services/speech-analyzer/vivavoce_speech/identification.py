@@ -4,11 +4,10 @@ The witness is a small Whisper. It often leans towards a speaker's first languag
 is weighed over time, and then tested: a transcript in that language must be the likelier one.
 """
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
 from math import log
 
 import numpy as np
@@ -18,19 +17,22 @@ from vivavoce_speech.fillers import is_hesitation
 from vivavoce_speech.inventions import confidence
 from vivavoce_speech.parakeet.languages import LANGUAGES
 from vivavoce_speech.recogniser import Speech
+from vivavoce_speech.transcriber import Transcriber
 from vivavoce_speech.whisper.recogniser import WhisperRecogniser
 
 SURE_OF_LANGUAGE = 0.7
 """Under this probability, detection listens on, and in the end is flagged."""
 _DETECTION_WINDOWS = 3
+_CERTAIN_FRAMES, _CERTAIN_SHARE = 40, 0.3
+"""The voice detector is certain of most real speech, and only of blips in music or noise."""
 _MARGIN_FRAMES = 8
-_FULL_WEIGHT_FRAMES = 150
-"""A passage with under 3 s of speech counts for less."""
+_FULL_WEIGHT_FRAMES = 125
+"""A passage with under 2.5 s of speech counts for less."""
 _LEAST_PROBABILITY = 0.002
 """No one passage rules a language out by more than this."""
 _ACCENT_COST = log(8)
 """Strong accents make another language up to this much likelier in nearly every passage."""
-_SWITCH_COST = log(4)
+_SWITCH_COST = log(3)
 """With the cost of switching back, more than the oddest accented passage gains."""
 _TESTED_FRAMES = 500
 """Ten seconds of transcript are enough to compare."""
@@ -100,6 +102,8 @@ def reads_better(checker: WhisperRecogniser, speech: Speech, language: str, usua
         words = [w for w in checker.read(sample, candidate) if not is_hesitation(w.text, candidate)]
         return confidence(words) if words else 0.0
 
+    if not _is_plainly_speech(sample):
+        return False
     return (found := score(language)) >= _READABLE_CONFIDENCE and found > score(usual)
 
 
@@ -109,11 +113,19 @@ def detect(
     """The likeliest language, its probability, and the windows taken to tell."""
     votes: defaultdict[str, float] = defaultdict(float)
     heard: list[Speech] = []
-    for speech in islice(speeches, _DETECTION_WINDOWS):
+    doubtful = deque[Speech](maxlen=_DETECTION_WINDOWS)
+    for speech in speeches:
+        probabilities = checker.languages(speech)
+        likeliest = max(probabilities, key=probabilities.__getitem__)
+        # Music sounds like some language too, whose model would be downloaded for nothing.
+        if not _is_plainly_speech(speech) and not Transcriber(checker, likeliest).draft(speech):
+            doubtful.append(speech)
+            continue
         heard.append(speech)
-        for candidate, probability in checker.languages(speech).items():
+        for candidate, probability in probabilities.items():
             votes[candidate] += probability * int(speech.voice.likely.sum())
-        if max(votes.values()) >= SURE_OF_LANGUAGE * sum(votes.values()):
+        is_sure = max(votes.values()) >= SURE_OF_LANGUAGE * sum(votes.values())
+        if is_sure or len(heard) == _DETECTION_WINDOWS:
             break
     if not heard:
         return "", 0.0, heard
@@ -122,7 +134,8 @@ def detect(
     is_unsure = votes[language] < SURE_OF_LANGUAGE * total
     if is_unsure and reads_better(checker, heard[0], others[0], language):
         language = others[0]
-    return language, round(votes[language] / total, 2), heard
+    taken = sorted([*doubtful, *heard], key=lambda speech: speech.start)
+    return language, round(votes[language] / total, 2), taken
 
 
 def written_language(text: str) -> str:
@@ -135,6 +148,11 @@ def _text_identifier() -> LanguageIdentifier:
     identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
     identifier.set_languages(sorted(LANGUAGES))
     return identifier
+
+
+def _is_plainly_speech(speech: Speech) -> bool:
+    certain, likely = int(speech.voice.certain.sum()), int(speech.voice.likely.sum())
+    return certain >= max(_CERTAIN_FRAMES, _CERTAIN_SHARE * likely)
 
 
 def _trimmed(speech: Speech) -> Speech:
