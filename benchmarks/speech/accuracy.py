@@ -1,9 +1,9 @@
 """`python -m benchmarks.speech.accuracy [MODEL]`: short answers, word times, and no speech."""
 
-import os
 import re
 import sys
 import tempfile
+from collections import Counter
 from difflib import SequenceMatcher
 from itertools import pairwise
 from pathlib import Path
@@ -12,24 +12,21 @@ import numpy as np
 
 from benchmarks.speech import peer, scoring
 from benchmarks.speech.answers import MEDIA, clips
+from benchmarks.speech.worker import transcriber
 from tests.support.sounds import noise, silence, write
-from vivavoce_common.analyzer import Step
-from vivavoce_speech.analyzer import SpeechAnalyzer
 
 _SHORT_SECONDS = 8
 _CLEAR_PAUSE_SECONDS = 0.6
 _WORDLESS = ["speech/music_vibe_ace.ogg", "video/mediarecorder_chrome57.webm"]
 
 
-def main(model="openai/whisper-small"):
-    os.environ["VIVAVOCE_SPEECH_MODEL"] = model
-    analyzer = SpeechAnalyzer()
-    analyzer.setup()
+def main(model=None):
+    analyze = transcriber(model)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for language in ("de", "en"):
             known = clips(language)
-            results = [analyzer.analyze(Step(clip.path)) for clip in known]
+            results = [analyze(clip.path, None) for clip in known]
             report_words(language, known, results)
         report_times(peer.align(known, folder), results)
 
@@ -40,15 +37,16 @@ def main(model="openai/whisper-small"):
             "fan": noise(30, slope=1),
         }.items():
             wordless.append(write(folder / f"{name}.wav", sound))
-        steps = [Step(path, {"language": given}) for path in wordless for given in (None, "tr")]
-        invented = sum(analyzer.analyze(step).measurable for step in steps)
-        print(f"No speech: text in {invented} of {len(steps)} runs")
+        runs = [analyze(path, given) for path in wordless for given in (None, "en")]
+        print(f"No speech: text in {sum(run.measurable for run in runs)} of {len(runs)} runs")
 
 
 def report_words(language, known, results):
     rate = scoring.word_error_rate([clip.reference for clip in known], [r.text for r in results])
     detected = sum(result.language == language for result in results)
     print(f"{language}: WER {rate:.1f}%, detected in {detected} of {len(known)} clips", flush=True)
+    flags = Counter(flag for result in results for flag in result.flags)
+    print(f"{language}: flags: {dict(flags)}")
     if short := [result for result in results if result.duration_seconds <= _SHORT_SECONDS]:
         seconds = np.mean([result.duration_seconds for result in short])
         cpu = np.mean([result.provenance.cpu_seconds for result in short])

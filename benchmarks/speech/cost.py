@@ -7,17 +7,19 @@ from pathlib import Path
 from benchmarks.speech import peer, scoring
 from benchmarks.speech.answers import answers
 from benchmarks.speech.worker import speech_worker
+from tests.support.sounds import SAMPLE
 
 
-def main(model="openai/whisper-small", *engines):
+def main(model=None, *engines):
     with tempfile.TemporaryDirectory() as folder:
         clips = answers(Path(folder))
-        print(f"{model}, {len(clips)} answers, {sum(clip.seconds for clip in clips):.0f} s")
-        theirs = peer.transcribe(model, clips)
+        print(f"{len(clips)} answers, {sum(clip.seconds for clip in clips):.0f} s")
+        theirs = peer.transcribe(peer.MODEL, clips, word_timestamps=True)
         baseline = sum(run["cpuSeconds"] for run in theirs)
         report("faster-whisper", clips, [run["text"] for run in theirs], baseline, baseline)
         for engine in engines or ["onnxruntime"]:
             with speech_worker(model, engine) as worker:
+                worker.analyze(SAMPLE / "answer-1.mp4")  # The first step loads the model.
                 ours = [worker.analyze(clip.path) for clip in clips]
             texts = [result.text for result, _ in ours]
             report(engine, clips, texts, sum(seconds for _, seconds in ours), baseline)

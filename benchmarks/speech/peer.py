@@ -15,10 +15,11 @@ from vivavoce_speech.checkpoints import TOKENIZER
 from vivavoce_speech.settings import SpeechSettings
 from vivavoce_speech.whisper.loading import whisper_folder
 
+MODEL = "openai/whisper-small"
 _PACKAGES = ["faster-whisper==1.2.1", "pocketsphinx"]
 
 
-def transcript(model, clip):
+def transcript(clip, model=MODEL):
     """Its text for English, kept in the cache, since it takes as long as the recording."""
     kept = FOLDER / "speech" / "transcripts" / f"{Path(model).name}-{sha256(clip.path)}.txt"
     if not kept.exists():

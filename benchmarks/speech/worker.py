@@ -1,12 +1,15 @@
-"""One real speech worker in a local stack, watched from outside."""
+"""One real speech worker in a local stack, watched from outside, or its analyzer alone."""
 
+import os
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.usage import cpu_seconds, family
 from tests.support.commands import Up
+from vivavoce_common.analyzer import Step
 from vivavoce_common.contracts.speech import SpeechResult
+from vivavoce_speech.analyzer import SpeechAnalyzer
 
 
 class Worker:
@@ -14,18 +17,21 @@ class Worker:
         self._client = client
         self.processes = family(pid)
 
-    def analyze(self, video):
+    def analyze(self, video, language="en"):
         """The result, and the CPU seconds that the worker's processes spent on it."""
         before = cpu_seconds(self.processes)
-        submitted = self._client.submit("benchmark", [video], analyses=["speech"])
+        submitted = self._client.submit(
+            "benchmark", [video], analyses=["speech"], language=language
+        )
         (answer,) = self._client.wait(submitted.id).videos
         used = cpu_seconds(self.processes) - before
         return SpeechResult.model_validate(answer.results["speech"]), used
 
 
 @contextmanager
-def speech_worker(model, engine="onnxruntime"):
-    settings = {"speech_model": model, "speech_engine": engine}
+def speech_worker(model=None, engine="onnxruntime"):
+    """With no `model`, each language gets its default."""
+    settings = {"speech_model": model or "", "speech_engine": engine}
     with (
         tempfile.TemporaryDirectory() as folder,
         Up(Path(folder, "data"), "--face", "0", **settings) as stack,
@@ -33,3 +39,13 @@ def speech_worker(model, engine="onnxruntime"):
     ):
         yield Worker(client, stack.describe()["pids"]["speech"][0])
         stack.stop()
+
+
+def transcriber(model=None):
+    """Gives `analyze(path, language="en", **options)`, which runs in this process."""
+    os.environ["VIVAVOCE_SPEECH_MODEL"] = model or ""
+    analyzer = SpeechAnalyzer()
+    analyzer.setup()
+    return lambda path, language="en", **options: analyzer.analyze(
+        Step(path, {"language": language, **options})
+    )

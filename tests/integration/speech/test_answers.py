@@ -47,7 +47,7 @@ def test_long_answer_loses_nothing_to_a_faint_passage_or_a_long_silence(analyze,
     assert result.language_confidence is None
 
 
-@pytest.mark.parametrize("language", [None, "en", "tr"])
+@pytest.mark.parametrize("language", [None, "tr"])
 @pytest.mark.parametrize(
     "sound",
     [silence(8), silence(0.01), noise(8), noise(8, 0.001, slope=1), tone(50, 8), tone(440, 8)],
@@ -86,15 +86,5 @@ def test_real_fillers_are_found(analyze):
 
 def test_german_is_detected_and_written(analyze):
     result = analyze(recording("speech/fleurs-de-003.ogg"))
-    assert (result.language, result.fillers) == ("de", [])
+    assert (result.language, result.fillers, result.withheld) == ("de", [], ["fillers"])
     assert {"männer", "frauen", "überlebt"} <= set(normalized(result.text))
-
-
-def test_sentences_that_whisper_skips_are_heard_again(analyze, tmp_path):
-    names = ["LJ001-0016.wav", "fleurs-de-001.ogg", "LJ001-0013.wav"]
-    parts = [read(recording(f"speech/{name}")) for name in names]
-    # Told that it is English, Whisper passes over the German sentence at first.
-    result = analyze(write(tmp_path / "mixed.wav", *parts), "en")
-    start, end = len(parts[0]) / RATE, (len(parts[0]) + len(parts[1])) / RATE
-    assert sum(start < word.start < end for word in result.words) >= 8
-    assert {"calligraphy", "ugly"} <= set(normalized(result.text))

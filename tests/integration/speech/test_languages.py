@@ -1,0 +1,79 @@
+from contextlib import contextmanager
+
+import pytest
+
+from benchmarks.speech.scoring import normalized
+from tests.support.recordings import recording
+from tests.support.sounds import RATE, SAMPLE, read, write
+from vivavoce_common.analyzer import JobError
+from vivavoce_common.models import ModelError
+
+BASE, TINY = "openai/whisper-base", "openai/whisper-tiny"
+
+
+@pytest.fixture(params=["analyze", "analyze_by_default"])
+def either(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="module")
+def two_languages(tmp_path_factory):
+    first, last = (read(recording(f"speech/LJ001-00{number}.wav")) for number in ("16", "13"))
+    german = read(recording("speech/fleurs-de-001.ogg"))[: 6 * RATE]
+    return write(tmp_path_factory.mktemp("mixed") / "mixed.wav", first, german, last)
+
+
+def test_each_language_is_written_in_its_own_words(either, two_languages):
+    result = either(two_languages, "en")
+    words = {
+        language: normalized(" ".join(s.text for s in result.segments if s.language == language))
+        for language in ("en", "de")
+    }
+    assert {"calligraphy", "ugly"} <= set(words["en"])
+    assert {"alles", "wasser"} <= set(words["de"])
+    assert result.language == "en"
+    assert {"mixed_languages", "language_mismatch"} & set(result.flags) == {"mixed_languages"}
+
+
+def test_english_given_as_turkish_is_written_as_spoken(either):
+    result = either(SAMPLE / "answer-3.mp4", "tr")
+    assert (result.language, result.flags) == ("en", ["language_mismatch"])
+    assert "hard problems with people" in result.text
+    assert result.provenance.options["language"] == "tr"
+
+
+def test_strong_accent_is_no_other_language(either, tmp_path):
+    sound = read(recording("accents/mandarin_m_1260.ogg"))[: 15 * RATE]
+    result = either(write(tmp_path / "accent.wav", sound), "en")
+    assert {segment.language for segment in result.segments} == {"en"}
+    assert not {"mixed_languages", "language_mismatch"} & set(result.flags)
+
+
+def test_model_is_loaded_untimed_and_once_when_its_language_turns_up(speech_analyzer, tmp_path):
+    analyze = speech_analyzer(speech_models=f'{{"en": "{TINY}", "*": "not a name"}}')
+    path, stretches = write(tmp_path / "short.wav", read(SAMPLE / "answer-3.mp4")[: 4 * RATE]), []
+
+    @contextmanager
+    def untimed():
+        stretches.append("untimed")
+        yield
+
+    results = [analyze(path, "en", untimed=untimed) for _ in range(2)]
+    assert [result.provenance.models["transcript"] for result in results] == [TINY, TINY]
+    assert stretches == ["untimed"]
+
+
+def test_model_that_cannot_be_had_costs_only_its_own_language(speech_analyzer, two_languages):
+    analyze = speech_analyzer(speech_models=f'{{"en": "{BASE}", "*": "not a name"}}')
+    result = analyze(two_languages, "en")
+    assert {segment.language for segment in result.segments} == {"en"}
+    assert {"mixed_languages", "low_confidence"} <= set(result.flags)
+
+    with pytest.raises(JobError, match=r"model_unavailable.*'de'.*not a name") as failure:
+        analyze(recording("speech/fleurs-de-001.ogg"), "de")
+    assert failure.value.error.retryable
+
+
+def test_faulty_folder_for_one_language_is_refused_at_start(speech_analyzer, tmp_path):
+    with pytest.raises(ModelError, match=r"VIVAVOCE_SPEECH_MODELS.*lacks"):
+        speech_analyzer(speech_models=f'{{"tr": "{tmp_path}"}}')
