@@ -32,17 +32,17 @@ CHUNK_BYTES = 312_500
 ROUNDS = 3
 
 
-async def wait_after_last_byte(api, worker, seconds):
-    """From the start of a recorder's last request until an analyzer has the step."""
+async def wait_after_last_byte(api, worker, process, seconds):
+    """From the start of a recorder's last request until an analyzer has the step: time, and CPU."""
     tus, video = Tus(api), padded_video(seconds * CHUNK_BYTES)
     upload = await tus.create((await new_link(api))[1])
     *offsets, last = range(0, len(video), CHUNK_BYTES)
     for offset in offsets:
         await tus.append(upload, offset, video[offset : offset + CHUNK_BYTES])
-    began = time.perf_counter()
+    began, cpu = time.perf_counter(), cpu_seconds(process)
     ending = asyncio.create_task(tus.append(upload, last, video[last:], len(video)))
     step = await worker.take()
-    waited = time.perf_counter() - began
+    waited = time.perf_counter() - began, cpu_seconds(process) - cpu
     assert (await step.get_video()).content == video
     await asyncio.gather(ending, step.complete())
     return waited
@@ -84,10 +84,11 @@ async def measure(servers, folder, store):
             async with Worker(amqp_url) as worker:
                 for seconds in ANSWER_SECONDS:
                     waits = [
-                        await wait_after_last_byte(api, worker, seconds) for _ in range(ROUNDS)
+                        await wait_after_last_byte(api, worker, process, seconds)
+                        for _ in range(ROUNDS)
                     ]
-                    median, longest = statistics.median(waits), max(waits)
-                    print(f"{seconds} s answer: {median:.2f} s, at most {longest:.2f}", flush=True)
+                    wait, cpu = map(statistics.median, zip(*waits, strict=True))
+                    print(f"{seconds} s answer: {wait:.2f} s, {cpu:.2f} CPU s", flush=True)
             for megabytes in BURST_MEGABYTES:
                 before = cpu_seconds(process)
                 await burst(api, megabytes)

@@ -3,6 +3,7 @@ from hypothesis import HealthCheck, settings
 pytest_plugins = [
     "tests.support.api",
     "tests.support.browser",
+    "tests.support.bucket",
     "tests.support.mailbox",
     "tests.support.routes",
     "tests.support.servers",

@@ -5,6 +5,7 @@ import json
 import secrets
 
 import httpx
+import pytest
 from starlette.responses import Response
 
 from tests.support.web import web_server
@@ -72,6 +73,23 @@ class S3Server(Child):
             path, is_folder = entry["FullPath"], entry["Mode"] >> 31
             found |= self.files(path) if is_folder else {path: entry["FileSize"]}
         return {path.removeprefix(f"/buckets/{BUCKET}/"): size for path, size in found.items()}
+
+
+@pytest.fixture(scope="module")
+def s3_server(tmp_path_factory):
+    server = S3Server(tmp_path_factory.mktemp("s3"))
+    try:
+        server.start()
+        yield server
+    finally:
+        server.kill()
+
+
+@pytest.fixture
+def s3(s3_server, monkeypatch):
+    for name, value in s3_server.variables.items():
+        monkeypatch.setenv(name, value)
+    return s3_server
 
 
 class RestrictedBucket:

@@ -7,7 +7,7 @@ import pytest
 from starlette.responses import StreamingResponse
 
 from tests.support.api import ok, problem, video_bytes
-from tests.support.bucket import BUCKET, S3Server, restricted_bucket
+from tests.support.bucket import BUCKET, restricted_bucket
 from tests.support.waiting import until
 from vivavoce.stack.ports import LOOPBACK, free_port
 from vivavoce_orchestrator.features.operations.health import detailed_health
@@ -15,23 +15,6 @@ from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.infra.s3 import PART_BYTES, READ_BYTES
 
 LOCATION = f"s3://{BUCKET}/vivavoce"
-
-
-@pytest.fixture(scope="module")
-def s3_server(tmp_path_factory):
-    server = S3Server(tmp_path_factory.mktemp("s3"))
-    try:
-        server.start()
-        yield server
-    finally:
-        server.kill()
-
-
-@pytest.fixture
-def s3(s3_server, monkeypatch):
-    for name, value in s3_server.variables.items():
-        monkeypatch.setenv(name, value)
-    return s3_server
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.api import Api
-from tests.support.bucket import BUCKET, S3Server
+from tests.support.bucket import BUCKET
 from tests.support.tus import Tus
 
 
@@ -27,23 +27,11 @@ def stored(tmp_path):
     return sizes
 
 
-@pytest.fixture(scope="session")
-def s3_server(tmp_path_factory):
-    server = S3Server(tmp_path_factory.mktemp("s3"))
-    try:
-        server.start()
-        yield server
-    finally:
-        server.kill()
-
-
 @pytest.fixture(params=["folder", pytest.param("s3", marks=pytest.mark.heavy)])
-def store(request, stored, tmp_path, monkeypatch):
+def store(request, stored, tmp_path):
     """Each kind of media store in turn: its setting, and a function like `stored`."""
     if request.param == "folder":
         return str(tmp_path / "media"), stored
-    server = request.getfixturevalue("s3_server")
-    for name, value in server.variables.items():
-        monkeypatch.setenv(name, value)
+    server = request.getfixturevalue("s3")
     prefix = f"{BUCKET}/{tmp_path.name}"
     return f"s3://{prefix}", lambda: sorted(server.files(f"/buckets/{prefix}").values())

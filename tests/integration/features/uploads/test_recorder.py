@@ -23,6 +23,7 @@ from tests.support.waiting import until
 EXAMPLE = ROOT / "examples/recorder"
 FAKE_CAMERA = ("--use-fake-device-for-media-stream=fps=10", "--use-fake-ui-for-media-stream")
 RESULT = {"measurable": True, "durationSeconds": 1}
+DARK = {"usable": False, "problems": [{"code": "dark", "advice": "Turn on a <b>lamp</b>."}]}
 WIRETAP = """
 const start = MediaRecorder.prototype.start;
 MediaRecorder.prototype.start = function (...given) {
@@ -70,6 +71,7 @@ async def recorded(page):
     return base64.b64decode(await page.evaluate(RECORDED))
 
 
+@pytest.mark.heavy
 async def test_candidate_checks_answers_through_a_cut_and_retakes_through_a_reload(
     start_system, camera_page, tmp_path
 ):
@@ -90,7 +92,10 @@ async def test_candidate_checks_answers_through_a_cut_and_retakes_through_a_relo
         (await system.worker("face")).answer_all(RESULT)
         async with backend(system, tmp_path / "recorder") as url:
             await page.goto(url)
+            await page.route("**/uploads/*/checks", lambda route: route.fulfill(json=DARK))
             await press("Check camera and microphone")
+            await expect(page.get_by_role("listitem")).to_have_text("Turn on a <b>lamp</b>.")
+            await page.unroute_all()
             await press("Show the question")
             await expect(page.get_by_role("heading", level=2)).to_contain_text("Tell us")
 

@@ -54,8 +54,9 @@ async def deliver(ctx: Context, link: Link, upload: Upload) -> None:
     before = upload.completed_at or clock.now()
     # An earlier take that a crash held up must not replace this one later.
     for earlier in await ctx.store[Links].waiting_for(link.interview_id, link.video_id, before):
-        with suppress(RefusalError):
-            await _deliver_one(ctx, earlier.id, earlier.upload or upload)
+        if earlier.upload:
+            with suppress(RefusalError):
+                await _deliver_one(ctx, earlier.id, earlier.upload)
     await _deliver_one(ctx, link.id, upload)
 
 
@@ -101,6 +102,7 @@ async def _joined(ctx: Context, link: Link, upload: Upload) -> str:
     """The id of a recording that holds the whole upload."""
     earlier = [media_id for media_id, source in link.joined.items() if source == upload.id]
     for media in (await ctx.store.media.get_many(earlier)).values():
+        # An interview takes no recording past its lifetime, so one near it is joined again.
         if media.stored and clock.now() < media.created_at + UPLOAD_LIFETIME / 2:
             return media.id
 

@@ -39,10 +39,7 @@ class Sweeper:
     async def _try_sweep(self, link: Link, now: datetime) -> None:
         try:
             await self._sweep(link, now)
-        except (
-            RefusalError,
-            MediaStoreError,
-        ) as error:  # It is due again, and others need not wait.
+        except (RefusalError, MediaStoreError) as error:  # It comes due again.
             log.warning("upload.unswept", interviewId=link.interview_id, error=type(error).__name__)
 
     async def _sweep(self, link: Link, now: datetime) -> None:
