@@ -1,21 +1,25 @@
 """The playback worker's CPU for each minute of video: `python -m benchmarks.playback VIDEO`
 
-The video is looped to a minute and stored in three forms. The peer is decoding each form once.
+The video is looped to 20 s at 480p, and stored in three forms.
+The peer is decoding each form once.
 """
 
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import av
+import numpy as np
 
 from tests.damage import clips
 from tests.damage.clips import CONTAINERS, Container
+from tests.support import sounds
 from vivavoce_common.analyzer import Step
 from vivavoce_playback.worker import PlaybackWorker
 
-SECONDS = 60
+SECONDS = 20
 FORMS = {
     "H.264 MP4": CONTAINERS["mp4"],
     "a browser's WebM": CONTAINERS["live_webm"],
@@ -36,13 +40,16 @@ def cpu_seconds(work, *arguments):
 
 
 def main():
-    clip = clips.film(sys.argv[1], SECONDS)
+    video = Path(sys.argv[1])
+    looped = np.resize(sounds.read(video), SECONDS * sounds.RATE)
+    clip = replace(clips.film(video, SECONDS), sound=looped)
     with tempfile.TemporaryDirectory() as folder:
         for name, container in FORMS.items():
             path = clips.store(clip, container, Path(folder, "video"))
             ours, result = cpu_seconds(PlaybackWorker().analyze, Step(path))
             peer, _ = cpu_seconds(decode, path)
-            print(f"{name}: {ours:.2f} CPU s, {ours / peer:.2f} times decoding; {result['copy']}")
+            cost = f"{ours * 60 / SECONDS:.2f} CPU s a minute, {ours / peer:.2f} times decoding"
+            print(f"{name}: {cost}; copy: {result['copy']}")
 
 
 if __name__ == "__main__":

@@ -72,6 +72,11 @@ def joined(*forms):
     return make
 
 
+def _program_stream(path):
+    picture = clips.encode_pictures(CLIP.pictures, "mpeg4", flags="-global_header")
+    clips.mux([picture, clips.encode_sound(CLIP.sound, "mp2")], Container("mpeg", "", ""), path)
+
+
 def _short_take(path):
     clips.store(moving(2, hertz=200), CONTAINERS["live_webm"], path)
 
@@ -110,7 +115,7 @@ FORMS = {
     "hevc_mov": (stored("mov", "hevc"), (ENCODED, ENCODED)),
     "ten_bit": (converted(synthetic.ten_bit), (ENCODED, ENCODED)),
     "mpeg4": (stored("mp4", "mpeg4"), (ENCODED, ENCODED)),
-    "mpeg": (stored("mpeg", "mpeg4", "mp2"), (ENCODED, ENCODED)),
+    "mpeg": (_program_stream, (ENCODED, ENCODED)),
     "trimmed_both": (edited(1.5, 3), (ENCODED, ENCODED)),
     "lost_chunk": (damaged("live_webm", "lose_chunk"), (ENCODED, ENCODED)),
     "mixed_takes": (joined(_short_take, damaged("safari_mp4")), (ENCODED, ENCODED)),

@@ -52,7 +52,7 @@ def fragmented_mp4(source, folder, seconds=None):
 
 def rotated(source, folder, seconds=None, degrees=90):
     """Stored on its side as a phone does, to be turned `degrees` anticlockwise for display."""
-    turn = _each_picture(lambda pixels: np.rot90(pixels, -degrees // 90))
+    turn = each_picture(lambda pixels: np.rot90(pixels, -degrees // 90))
     target = folder / f"rotated{degrees}.mp4"
     return encode(source, target, seconds, edit_video=turn, rotation=degrees)
 
@@ -77,7 +77,7 @@ def portrait(source, folder, seconds=None):
         margin = max(0, width - height * 9 // 16) // 2
         return pixels[:, margin : width - margin]
 
-    return encode(source, folder / "portrait.mp4", seconds, edit_video=_each_picture(crop))
+    return encode(source, folder / "portrait.mp4", seconds, edit_video=each_picture(crop))
 
 
 def four_k(source, folder, seconds=None):
@@ -210,7 +210,7 @@ def tiny_video():
         return pattern(Path(folder, "tiny.mp4"), 0.5, (32, 32), fps=10).read_bytes()
 
 
-def _each_picture(edit):
+def each_picture(edit):
     def edit_all(frames):
         for time, frame in frames:
             pixels = np.ascontiguousarray(edit(frame.to_ndarray(format="rgb24")))

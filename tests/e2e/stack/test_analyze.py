@@ -4,7 +4,6 @@ import shutil
 import subprocess
 from urllib.parse import unquote
 
-import av
 import cv2
 import jiwer
 import numpy as np
@@ -75,11 +74,7 @@ def test_real_clips_give_transcripts_and_face_readings(stack, tmp_path):
 
 
 async def test_report_plays_a_sideways_hevc_recording_upright(stack, page, tmp_path):
-    def sideways(frames):
-        for time, frame in frames:
-            pixels = np.ascontiguousarray(np.rot90(frame.to_ndarray(format="rgb24"), -1))
-            yield time, av.VideoFrame.from_ndarray(pixels, format="rgb24")
-
+    sideways = synthetic.each_picture(lambda pixels: np.rot90(pixels, -1))
     source, target = answers()[0][0], tmp_path / "phone #1.mov"
     synthetic.encode(source, target, 1.5, video="libx265", edit_video=sideways)
     run = vivavoce("analyze", target, "--json", "--out", tmp_path, **stack.settings())

@@ -77,7 +77,7 @@ def test_picture_that_the_face_result_turned_is_upright(tmp_path, container, pic
 def test_phones_tag_is_obeyed_and_a_large_picture_is_shrunk(tmp_path):
     def make(path):
         source = synthetic.pattern(tmp_path / "source.mp4", 0.2, (720, 1280))
-        turn = synthetic._each_picture(lambda pixels: np.rot90(pixels, -1))
+        turn = synthetic.each_picture(lambda pixels: np.rot90(pixels, -1))
         options = {"video": "libx265", "edit_video": turn, "rotation": 90}
         synthetic.encode(source, tmp_path / "phone.mov", **options).rename(path)
 

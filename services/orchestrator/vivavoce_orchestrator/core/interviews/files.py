@@ -36,7 +36,7 @@ async def save_file(
     check_name(name)
     job = await ctx.store.jobs.get(ticket.job_id)
     if job is None or not lifecycle.may_complete(job, ticket):
-        raise _step_finished()
+        raise step_finished()
     file = StepFile(
         id=new_id("fil"),
         tenant_id=job.tenant_id,
@@ -56,7 +56,7 @@ async def save_file(
         if not (
             await _is_wanted(ctx, job, file) and await ctx.store.files.save(file.but(size=size))
         ):
-            raise _step_finished()
+            raise step_finished()
     except Exception:
         await delete_files(ctx, [file])
         raise
@@ -101,5 +101,5 @@ async def _is_wanted(ctx: Context, job: Job, file: StepFile) -> bool:
     return interview is not None and file.media_id in interview.held_media()
 
 
-def _step_finished() -> GoneError:
+def step_finished() -> GoneError:
     return GoneError("step_finished", "The step has ended. Acknowledge its message.")

@@ -15,7 +15,7 @@ from vivavoce_common.contracts.messages import (
     HeartbeatReply,
 )
 from vivavoce_orchestrator.core.context import Context
-from vivavoce_orchestrator.core.interviews.files import save_file
+from vivavoce_orchestrator.core.interviews.files import save_file, step_finished
 from vivavoce_orchestrator.core.interviews.rules.results import read_result
 from vivavoce_orchestrator.core.jobs import attempts
 from vivavoce_orchestrator.core.jobs.actions import cancel_job
@@ -25,7 +25,6 @@ from vivavoce_orchestrator.infra import clock, exact_json
 from vivavoce_orchestrator.infra.media_store import MediaStoreError
 from vivavoce_orchestrator.infra.refusals import (
     ConflictError,
-    GoneError,
     InvalidError,
     NotFoundError,
     TooLargeError,
@@ -104,7 +103,7 @@ async def get_video(request: Request) -> Response:
     ctx, ticket, worker = await _identify(request)
     job = await attempts.start(ctx, ticket, worker, clock.now())
     if job is None or not lifecycle.may_complete(job, ticket):
-        raise _step_finished()
+        raise step_finished()
     if worker and not lifecycle.holds(job, ticket, worker):
         raise ConflictError("step_taken", "Another worker has the step. Acknowledge its message.")
     try:
@@ -114,7 +113,7 @@ async def get_video(request: Request) -> Response:
             raise
         # Its recording was replaced or deleted. A step would have been ended by its interview.
         await cancel_job(ctx, job, clock.now())
-        raise _step_finished() from None
+        raise step_finished() from None
     except MediaStoreError:
         await attempts.fail(
             ctx, ticket, worker, lifecycle.interrupted("The media store"), clock.now()
@@ -130,10 +129,6 @@ async def put_file(request: Request) -> Acknowledgement:
     name, content_type = request.query_params.get("name", ""), request.headers.get("Content-Type")
     await save_file(ctx, ticket, name, content_type, request.stream(), clock.now())
     return Acknowledgement()
-
-
-def _step_finished() -> GoneError:
-    return GoneError("step_finished", "The step has ended. Acknowledge its message.")
 
 
 async def _identify(request: Request) -> tuple[Context, Ticket, str | None]:
