@@ -3,12 +3,12 @@ from hypothesis import HealthCheck, settings
 pytest_plugins = [
     "tests.support.api",
     "tests.support.browser",
-    "tests.support.bucket",
     "tests.support.mailbox",
     "tests.support.routes",
     "tests.support.servers",
     "tests.support.system",
     "tests.support.web",
+    "tests.support.bucket",  # After `web`, which it imports.
 ]
 
 settings.register_profile(
