@@ -13,6 +13,7 @@ from tests.support.sounds import read, write
 from vivavoce_common.models import sha256
 from vivavoce_speech.checkpoints import TOKENIZER
 from vivavoce_speech.settings import SpeechSettings
+from vivavoce_speech.whisper.checkpoint import Config
 from vivavoce_speech.whisper.loading import whisper_folder
 
 MODEL = "openai/whisper-small"
@@ -35,6 +36,8 @@ def transcribe(model, clips, **options):
     with tempfile.TemporaryDirectory() as folder:
         for file in [converted / TOKENIZER, *(converted / "ctranslate2").iterdir()]:
             Path(folder, file.name).symlink_to(file)
+        bands = {"feature_size": Config.read(converted).num_mel_bins}
+        Path(folder, "preprocessor_config.json").write_text(json.dumps(bands))
         return _run("run_whisper.py", folder, json.dumps(options), *(clip.path for clip in clips))
 
 
