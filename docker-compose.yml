@@ -58,7 +58,7 @@ services:
     environment:
       <<: *analyzer-settings
       VIVAVOCE_MEMORY_LIMIT_MB: 900
-    mem_limit: 1g
+    mem_limit: 1300m
 
   speech-analyzer:
     <<: *analyzer
@@ -73,7 +73,7 @@ services:
     environment:
       <<: *analyzer-settings
       VIVAVOCE_MEMORY_LIMIT_MB: 2900 # Both default models, loaded at once.
-    mem_limit: 3g
+    mem_limit: 3300m
 
   playback-worker:
     <<: *analyzer

@@ -31,8 +31,8 @@ spec:
           ports:
             - { name: health, containerPort: 8080 }
           resources:
-            requests: { cpu: "1", memory: 400Mi }
-            limits: { memory: 1Gi }
+            requests: { cpu: "1", memory: 600Mi }
+            limits: { memory: 1300Mi }
           startupProbe:
             httpGet: { path: /healthz, port: health }
             periodSeconds: 2

@@ -33,7 +33,7 @@ spec:
             - { name: health, containerPort: 8080 }
           resources:
             requests: { cpu: "1", memory: 1536Mi }
-            limits: { memory: 3Gi }
+            limits: { memory: 3300Mi }
           startupProbe:
             httpGet: { path: /healthz, port: health }
             periodSeconds: 2

@@ -32,6 +32,7 @@ FEATURE_NAMES = (
     "playback",
     "review",
     "uploads",
+    "checks",
     "webhooks",
     "email",
     "reports",
@@ -65,7 +66,9 @@ def build_context(settings: CoreSettings) -> Context:
         open_objects(settings.media_store),
         [table for feature in features for table in feature.collections],
     )
-    analyzers = [name for name, kind in catalog.queues.items() if kind.on_broker]
+    analyzers = [
+        name for name, kind in catalog.queues.items() if kind.on_broker and not kind.optional
+    ]
     return Context(
         settings=settings,
         features=FEATURES,

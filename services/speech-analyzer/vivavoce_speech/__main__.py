@@ -4,7 +4,11 @@ from vivavoce_common.analyzer import run
 
 
 def main() -> None:
-    run("vivavoce_speech.analyzer:SpeechAnalyzer", name="speech")
+    run(
+        "vivavoce_speech.analyzer:SpeechAnalyzer",
+        name="speech",
+        checker="vivavoce_speech.checker:SpeechChecker",
+    )
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """From a recording to `results.speech`."""
 
 import time
-from collections.abc import Iterator
 from importlib.metadata import version
 from itertools import chain
 
@@ -10,26 +9,22 @@ from swift_f0 import SwiftF0
 from vivavoce_common.analyzer.interface import Analyzer, Step
 from vivavoce_common.contracts.results import Provenance, Span
 from vivavoce_common.contracts.speech import SpeechResult
-from vivavoce_common.media.audio import Samples, read_audio
 from vivavoce_common.media.container import Recording, open_recording
 from vivavoce_common.settings import load
 from vivavoce_speech import models, other_voices
 from vivavoce_speech.checkpoints import TOKENIZER
 from vivavoce_speech.fillers import FILLER_LANGUAGES
-from vivavoce_speech.gain import evened, levelled
 from vivavoce_speech.identification import detect
 from vivavoce_speech.languages import LanguageFollower
 from vivavoce_speech.levels import LevelMeter
-from vivavoce_speech.masks import Mask
+from vivavoce_speech.listening import spoken_windows
 from vivavoce_speech.pitch import PitchMeter
-from vivavoce_speech.recogniser import Speech
 from vivavoce_speech.recognisers import Recognisers
 from vivavoce_speech.settings import SpeechSettings
 from vivavoce_speech.terms import Lexicon
 from vivavoce_speech.transcript import Transcript
 from vivavoce_speech.voice import VoiceDetector
 from vivavoce_speech.whisper.loading import whisper_folder
-from vivavoce_speech.windows import windows
 
 
 class SpeechAnalyzer(Analyzer):
@@ -75,8 +70,7 @@ class SpeechAnalyzer(Analyzer):
         if not recording.audio:
             return SpeechResult(measurable=False, reason="no_audio")
         levels, pitch = LevelMeter(), PitchMeter(self._pitch_model)
-        blocks = read_audio(recording, recording.audio, find_speech=self._find_speech)
-        speeches = self._speeches(blocks, levels)
+        speeches = spoken_windows(recording, recording.audio, self._voice, levels)
         language, probability = given, 1.0
         if not language:
             language, probability, heard = detect(self._recognisers.checker, speeches)
@@ -107,15 +101,3 @@ class SpeechAnalyzer(Analyzer):
             if (model := self._recognisers.name(each)) != main_model:
                 provenance.models[f"transcript.{each}"] = model
         return result
-
-    def _find_speech(self, samples: Samples) -> Mask:
-        return self._voice.listen(levelled(samples)).likely
-
-    def _speeches(self, blocks: Iterator[Samples], levels: LevelMeter) -> Iterator[Speech]:
-        """The windows in which somebody speaks. A model invents text for the others."""
-        for window in windows(blocks):
-            samples = levelled(window.samples)
-            voice = self._voice.listen(samples)
-            levels.add(window.samples, voice.likely)
-            if voice.likely.any():
-                yield Speech(window.start, evened(samples, voice.likely, voice.certain), voice)

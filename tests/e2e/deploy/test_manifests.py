@@ -165,7 +165,7 @@ def test_an_analyzer_may_finish_its_step_and_stops_its_model_before_the_kernel_d
 ):
     pod = pods(manifests)[name]["spec"]
     variables = pod_variables(manifests, name, configured.variables())
-    limit_mb = 1024 * int(pod["containers"][0]["resources"]["limits"]["memory"].removesuffix("Gi"))
+    limit_mb = megabytes(pod["containers"][0]["resources"]["limits"]["memory"])
     grace = int(variables["VIVAVOCE_GRACE_SECONDS"])
 
     assert (
@@ -196,3 +196,7 @@ def test_the_trial_runs_the_servers_as_compose_does(configured):
     probe = containers["mongodb"]["startupProbe"]["exec"]["command"]
     assert containers["mongodb"]["args"] == services["mongodb"]["command"]
     assert probe[-1] == services["mongodb"]["healthcheck"]["test"][-1]
+
+
+def megabytes(quantity):
+    return int(quantity[:-2]) * {"Mi": 1, "Gi": 1024}[quantity[-2:]]

@@ -39,8 +39,8 @@ SETTINGS = {
     "lease_seconds": 3600,
     "alert_after_seconds": 3600,
 }
-MAY_BE_EMPTY = {"tallies"}
-"""A cache, which only thousands of jobs fill."""
+MAY_BE_EMPTY = {"checks", "tallies"}
+"""Requests in progress, and a cache that only thousands of jobs fill."""
 PASSING_FIELDS = {"estimatedFinishAt", "waitingReason"}
 PASSING_REPORT_FIELDS = {"url", "expiresAt"}
 

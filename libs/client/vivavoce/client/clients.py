@@ -109,6 +109,7 @@ class Client:
 
     request = _blocking(operations.request)
     upload = _blocking(operations.upload)
+    check = _blocking(operations.check)
     submit = _blocking(operations.submit)
     get = _blocking(operations.get)
     wait = _blocking(operations.wait)
@@ -175,6 +176,7 @@ class AsyncClient:
 
     request = _awaitable(operations.request)
     upload = _awaitable(operations.upload)
+    check = _awaitable(operations.check)
     submit = _awaitable(operations.submit)
     get = _awaitable(operations.get)
     wait = _awaitable(operations.wait)

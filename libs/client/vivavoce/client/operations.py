@@ -14,6 +14,7 @@ from vivavoce.client.downloads import save_in_parts
 from vivavoce.client.exchange import Call, Exchange, parse
 from vivavoce.client.resources import Event, Link, Receipt
 from vivavoce_common.contracts.base import JsonObject
+from vivavoce_common.contracts.checks import CheckResult
 from vivavoce_common.contracts.interviews import (
     Consent,
     InterviewResource,
@@ -28,6 +29,8 @@ from vivavoce_common.contracts.uploads import UploadLink
 
 HOLD_SECONDS = 25
 """The longest `?wait=` that is asked for: under the 30 s at which many proxies cut a request."""
+CHECK_SECONDS = 600
+"""The longest that the server takes over a check."""
 SHORTEST_POLL_SECONDS = 1.0
 """A server that is shutting down holds no reply, and should not be asked in a tight loop."""
 
@@ -67,6 +70,19 @@ def upload(path: Path | str, *, idempotency_key: str | None = None) -> Exchange[
     key = idempotency_key or str(uuid4())
     reply = yield Call("POST", _route("media"), file=Path(path), idempotency_key=key)
     return parse(Uploaded, reply).media_id
+
+
+def check(path: Path | str, *, language: str = "en") -> Exchange[CheckResult]:
+    """Whether a recording is usable, with advice in `en` or `tr`. The server keeps nothing."""
+    call = Call(
+        "POST",
+        _route("checks"),
+        file=Path(path),
+        headers={"Accept-Language": language},
+        harmless_twice=True,
+        held_seconds=CHECK_SECONDS,
+    )
+    return parse(CheckResult, (yield call))
 
 
 def submit(

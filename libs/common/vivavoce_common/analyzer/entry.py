@@ -6,19 +6,22 @@ from pathlib import Path
 from vivavoce_common.analyzer.interface import Analyzer
 
 
-def run(analyzer: type[Analyzer] | str, name: str | None = None) -> None:
+def run(
+    analyzer: type[Analyzer] | str, name: str | None = None, *, checker: str | None = None
+) -> None:
     """Consume `analysis.NAME` until SIGTERM or SIGINT.
 
     Given as `"module:Class"` with a `name`, the analyzer is imported only by the child process,
-    which keeps its libraries out of this one.
+    which keeps its libraries out of this one. A `checker`, given in the same way, answers
+    recording checks in a second child.
     """
     # Imported here, so that the child process loads no client of HTTP or AMQP.
     from vivavoce_common.analyzer.worker import serve
 
     if not isinstance(analyzer, str):
-        serve(f"{_module_name(analyzer)}:{analyzer.__name__}", name or analyzer.name)
+        serve(f"{_module_name(analyzer)}:{analyzer.__name__}", name or analyzer.name, checker)
     elif name:
-        serve(analyzer, name)
+        serve(analyzer, name, checker)
     else:
         raise TypeError("An analyzer that is given as a string needs a name.")
 

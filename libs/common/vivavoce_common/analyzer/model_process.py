@@ -6,7 +6,7 @@ import os
 import signal
 import socket
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -87,6 +87,19 @@ class ModelProcess:
                 await self.kill()
         return wire.Finished(ending) if isinstance(ending, Error) else ending
 
+    @contextlib.contextmanager
+    def suspended(self, at_most_seconds: float) -> Iterator[None]:
+        """Stop the child for the block, or for that long, so that another has its core."""
+        self._signal_child(signal.SIGSTOP)
+        timer = asyncio.get_running_loop().call_later(
+            at_most_seconds, self._signal_child, signal.SIGCONT
+        )
+        try:
+            yield
+        finally:
+            timer.cancel()
+            self._signal_child(signal.SIGCONT)
+
     async def kill(self) -> None:
         if self._exit and self.alive:
             self._kill_group()
@@ -112,6 +125,11 @@ class ModelProcess:
         self._writer.close()
         self._on_exit()
         return status
+
+    def _signal_child(self, number: signal.Signals) -> None:
+        if self.alive:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self._process.pid, number)
 
     def _kill_group(self) -> None:
         with contextlib.suppress(ProcessLookupError, PermissionError):

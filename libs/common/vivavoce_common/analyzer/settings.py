@@ -13,7 +13,10 @@ class AnalyzerSettings(ServiceSettings):
     below the time after which your platform kills the process."""
     memory_limit_mb: int | None = Field(default=None, gt=0)
     """The model's process is killed above this resident size, and its step fails as
-    `out_of_memory`. Set it 100 MB below the container's limit."""
+    `out_of_memory`. Set it 100 MB below the container's limit, or 400 MB with checks."""
+    checks: bool = True
+    """Whether a face or speech worker also answers [recording checks](recording.md), in a second
+    process."""
     health_port: int | None = Field(default=None, ge=1, le=65535)
     """Serves `/healthz`, `/readyz` and `/metrics` on this port."""
     health_host: str = "127.0.0.1"

@@ -1,12 +1,14 @@
 """The worker: keeps a model loaded and a queue consumed, and runs one step at a time."""
 
 import asyncio
+import dataclasses
 import random
 import secrets
 import signal
 import socket
 import sys
 import time
+from contextlib import nullcontext
 
 import structlog
 from aio_pika.abc import AbstractIncomingMessage
@@ -21,6 +23,7 @@ from vivavoce_common.analyzer.model_process import ModelProcess, SetupError
 from vivavoce_common.analyzer.racing import first
 from vivavoce_common.analyzer.settings import AnalyzerSettings
 from vivavoce_common.analyzer.subscription import Subscription
+from vivavoce_common.contracts.checks import check_queue
 from vivavoce_common.contracts.messages import StepMessage
 from vivavoce_common.settings import load
 from vivavoce_common.telemetry.health import serve_health
@@ -29,12 +32,14 @@ from vivavoce_common.telemetry.tracing import TRACEPARENT, configure_tracing, sp
 
 _RECONNECT_SECONDS = (0.5, 2.0)
 """The range of the random pause before reconnecting, so that workers do not all come at once."""
+_LONGEST_LOAN_SECONDS = 3
+"""Enough for a test recording. The check of a whole answer then shares the core."""
 _URL_FIELDS = {"video_url", "callback_url", "heartbeat_url", "failure_url", "files_url"}
 
 log = structlog.get_logger()
 
 
-def serve(analyzer: str, name: str) -> None:
+def serve(analyzer: str, name: str, checker: str | None = None) -> None:
     """Run the analyzer at `module:Class` until told to stop, or exit saying why it cannot."""
     settings = load(AnalyzerSettings)
     service = f"{name}-analyzer"
@@ -43,7 +48,18 @@ def serve(analyzer: str, name: str) -> None:
     order = wire.Load(analyzer, sys.path, service, settings.log_level)
 
     async def work() -> None:
-        await Worker(name, order, settings).run()
+        workers = [main := Worker(name, order, settings)]
+        if checker and settings.checks:
+            checking = dataclasses.replace(order, analyzer=checker)
+            workers.append(Worker(check_queue(name), checking, settings, ahead_of=main))
+
+        def stop() -> None:
+            for worker in workers:
+                worker.stop()
+
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, stop)
+        await asyncio.gather(*(worker.run() for worker in workers))
 
     try:
         asyncio.run(work())
@@ -52,7 +68,15 @@ def serve(analyzer: str, name: str) -> None:
 
 
 class Worker:
-    def __init__(self, analyzer: str, order: wire.Load, settings: AnalyzerSettings) -> None:
+    def __init__(
+        self,
+        analyzer: str,
+        order: wire.Load,
+        settings: AnalyzerSettings,
+        ahead_of: "Worker | None" = None,
+    ) -> None:
+        """A worker that is `ahead_of` another in this process borrows its core for each step."""
+        self._ahead_of = ahead_of
         self._analyzer = analyzer
         self._settings = settings
         host = socket.gethostname().encode("ascii", "ignore").decode()
@@ -67,8 +91,6 @@ class Worker:
         self._grace_over = asyncio.Event()
 
     async def run(self) -> None:
-        for number in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(number, self._stop)
         structlog.contextvars.bind_contextvars(worker=self._name)
         await self._serve_health()
         try:
@@ -79,7 +101,7 @@ class Worker:
             await self._client.close()
         log.info("stopped")
 
-    def _stop(self) -> None:
+    def stop(self) -> None:
         """Take no more steps. A second signal ends the grace at once."""
         grace = 0 if self._stopping.is_set() else self._settings.grace_seconds
         asyncio.get_running_loop().call_later(grace, self._grace_over.set)
@@ -94,7 +116,7 @@ class Worker:
 
     async def _serve_health(self) -> None:
         host, port = self._settings.health_host, self._settings.health_port
-        if port:
+        if port and not self._ahead_of:
             try:
                 await serve_health(host, port, self._is_consuming, self._metrics.registry)
             except OSError as error:
@@ -132,6 +154,9 @@ class Worker:
         with (
             structlog.contextvars.bound_contextvars(**ids),
             span(f"analyze {self._analyzer}", parent, **ids),
+            self._ahead_of._model.suspended(_LONGEST_LOAN_SECONDS)
+            if self._ahead_of
+            else nullcontext(),
         ):
             began = time.monotonic()
             attempt = Attempt(message, Calls(self._client, message, parent), self._model)

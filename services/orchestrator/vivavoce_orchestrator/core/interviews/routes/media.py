@@ -18,9 +18,11 @@ _BODIES = {
         "schema": {"type": "object", "properties": {"file": _FILE}, "required": ["file"]}
     },
 }
+RECORDING_BODY = {"requestBody": {"content": _BODIES}}
+"""Describes, for OpenAPI, a recording sent as the raw body or as a form's `file`."""
 
 
-@router.post("/media", status_code=201, openapi_extra={"requestBody": {"content": _BODIES}})
+@router.post("/media", status_code=201, openapi_extra=RECORDING_BODY)
 async def upload_media(
     ctx: Ctx, caller: Integrator, request: Request, key: IdempotencyKey = None
 ) -> Uploaded:

@@ -1,0 +1,114 @@
+"""Have the analyzers check a recording, and delete all of it afterwards."""
+
+import asyncio
+from collections.abc import AsyncIterable, Sequence
+from datetime import datetime
+
+from vivavoce_common.contracts.checks import CHECKED_BY, Findings, check_queue
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.media import Recording, delete_media, write
+from vivavoce_orchestrator.core.interviews.rules.media import Media, not_media
+from vivavoce_orchestrator.core.jobs.actions import enqueue
+from vivavoce_orchestrator.core.jobs.rules.job import Job, State
+from vivavoce_orchestrator.features.checks.rules import LIFETIME, Check, check_jobs
+from vivavoce_orchestrator.features.checks.store import Checks
+from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.broker import BrokerError
+from vivavoce_orchestrator.infra.records import new_id
+from vivavoce_orchestrator.infra.refusals import InvalidError, UnavailableError
+
+POLL_SECONDS = 0.04
+"""A result may arrive at any replica, so the request looks for it this often."""
+SWEEP_SECONDS = 60
+RETRY_SECONDS = 5
+
+
+async def find_problems(
+    ctx: Context,
+    tenant_id: str,
+    chunks: AsyncIterable[bytes],
+    max_bytes: int,
+    interview_id: str | None = None,
+) -> set[str]:
+    """Return the reasons and flags that an analysis of the recording would give."""
+    recording, now = Recording(chunks, max_bytes), clock.now()
+    await recording.read_head()
+    if not_media(recording.head):
+        async for _ in recording:  # A browser reads no reply before it has sent all.
+            pass
+        return {"not_media"}
+    await _require_workers(ctx)
+    check = Check(
+        id=new_id("med"), tenant_id=tenant_id, interview_id=interview_id, expires_at=now + LIFETIME
+    )
+    await ctx.store[Checks].insert(check)
+    try:
+        async with asyncio.timeout(LIFETIME.total_seconds()):
+            await write(ctx, Media(id=check.id, tenant_id=tenant_id, created_at=now), recording)
+            media = await ctx.store.media.update(check.id, recording.describe)
+            jobs = await enqueue(ctx, check_jobs(check, media.size if media else 0, clock.now()))
+            return await _findings(ctx, jobs)
+    except TimeoutError:
+        raise _unavailable("It took too long") from None
+    finally:
+        await discard(ctx, check)
+
+
+async def discard(ctx: Context, check: Check) -> None:
+    await ctx.store.jobs.delete([check.job_id(analyzer) for analyzer in CHECKED_BY])
+    await delete_media(ctx, check.tenant_id, [check.id])
+    await ctx.store[Checks].delete([check.id])
+
+
+async def erase_checks(
+    ctx: Context, tenant_id: str, interview_ids: Sequence[str]
+) -> dict[str, int]:
+    for check in await ctx.store[Checks].of_interviews(interview_ids):
+        await discard(ctx, check)
+    return {}
+
+
+class CheckSweeper:
+    """Deletes the checks whose orchestrator died before it could."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+
+    async def run_once(self, now: datetime) -> float:
+        for check in await self._ctx.store[Checks].expired(now):
+            await discard(self._ctx, check)
+        return SWEEP_SECONDS
+
+
+async def _require_workers(ctx: Context) -> None:
+    """Refuse at once when nobody could answer. Half a check would call a mute recording usable."""
+    for analyzer in CHECKED_BY:
+        try:
+            workers = (await ctx.broker.depth(check_queue(analyzer))).workers
+        except BrokerError:
+            raise _unavailable("RabbitMQ is down") from None
+        if not workers:
+            raise _unavailable(f"No {analyzer} analyzer answers checks")
+
+
+async def _findings(ctx: Context, jobs: Sequence[Job]) -> set[str]:
+    ids = [job.id for job in jobs]
+    while True:
+        await asyncio.sleep(POLL_SECONDS)
+        found = await asyncio.gather(*map(ctx.store.jobs.get, ids))
+        if all(job and job.state is State.COMPLETED for job in found):
+            break
+        for job in found:
+            if job and job.error and job.error.code == "too_large":
+                raise InvalidError("too_large", job.error.message)
+            if job is None or (job.finished and job.state is not State.COMPLETED):
+                raise _unavailable("An analyzer could not finish it")
+    results = await ctx.store.jobs.results(ids)
+    if len(results) < len(ids):
+        raise _unavailable("Its interview was erased")
+    return {code for text in results.values() for code in Findings.model_validate_json(text).codes}
+
+
+def _unavailable(cause: str) -> UnavailableError:
+    detail = f"The recording could not be checked. {cause}. Try again, or go on without the check."
+    return UnavailableError("check_unavailable", detail, RETRY_SECONDS)

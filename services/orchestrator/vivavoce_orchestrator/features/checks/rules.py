@@ -1,0 +1,54 @@
+"""A check in progress, its jobs, and the verdict on what the analyzers found."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+
+from vivavoce_common.contracts.checks import CHECKED_BY, CheckProblem, CheckResult, check_queue
+from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, new_job
+from vivavoce_orchestrator.core.jobs.rules.queues import Queue
+from vivavoce_orchestrator.features.checks.advice import ADVICE
+from vivavoce_orchestrator.infra.records import Record, derived_id
+
+QUEUE = Queue(
+    on_broker=True, optional=True, exempt_from_plans=True, attempts=2, backoff_seconds=[0.1]
+)
+LIFETIME = timedelta(minutes=10)
+"""The longest that a check may take, its upload included."""
+SHORT_BYTES = 8 * 2**20
+"""A test recording is smaller, and goes before the whole answers that wait."""
+MINOR = {"low_frame_rate", "unsteady_camera", "truncated"}
+"""These get advice, but leave the words and most of the picture readable."""
+
+
+class Check(Record):
+    """Exists only while its request does. Its id is also that of its recording."""
+
+    interview_id: str | None
+    expires_at: datetime
+
+    def job_id(self, analyzer: str) -> str:
+        return derived_id("job", self.id, analyzer)
+
+
+def check_jobs(check: Check, size: int, now: datetime) -> list[Job]:
+    return [
+        new_job(
+            check.job_id(analyzer),
+            Line(check_queue(analyzer), check.tenant_id),
+            {"mediaId": check.id, "metadata": {}, "options": {}, "needs": {}},
+            now,
+            priority="high" if size <= SHORT_BYTES else "normal",
+            quiet=True,
+        )
+        for analyzer in CHECKED_BY
+    ]
+
+
+def verdict(codes: Collection[str], language: str) -> CheckResult:
+    """Advise on each code that the candidate can do something about, the gravest first."""
+    problems = [
+        CheckProblem(code=code, advice=advice[language])
+        for code, advice in ADVICE.items()
+        if code in codes
+    ]
+    return CheckResult(usable=all(each.code in MINOR for each in problems), problems=problems)

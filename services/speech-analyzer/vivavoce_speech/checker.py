@@ -1,0 +1,33 @@
+"""The sound's part of a recording check."""
+
+from pathlib import Path
+
+from vivavoce_common.analyzer.checker import Checker
+from vivavoce_common.contracts.results import Result
+from vivavoce_common.media.container import Recording, open_recording
+from vivavoce_speech import models
+from vivavoce_speech.levels import LevelMeter
+from vivavoce_speech.listening import spoken_windows
+from vivavoce_speech.voice import VoiceDetector
+
+
+class SpeechChecker(Checker):
+    """Listens as the analysis does, and stops short of the words."""
+
+    def setup(self) -> None:
+        self._voice = VoiceDetector(models.voice_model())
+
+    def examine(self, video: Path) -> Result:
+        with open_recording(video) as recording:
+            result = self._listen(recording)
+        recording.sound.fill(result)
+        return result
+
+    def _listen(self, recording: Recording) -> Result:
+        if not recording.audio:
+            return Result(measurable=False, reason="no_audio")
+        levels = LevelMeter()
+        speeches = spoken_windows(recording, recording.audio, self._voice, levels)
+        if not sum(int(speech.voice.certain.sum()) for speech in speeches):
+            return Result(measurable=False, reason="no_speech")
+        return Result(measurable=True, flags=levels.flags())
