@@ -23,7 +23,6 @@ from tests.support.waiting import until
 EXAMPLE = ROOT / "examples/recorder"
 FAKE_CAMERA = ("--use-fake-device-for-media-stream=fps=10", "--use-fake-ui-for-media-stream")
 RESULT = {"measurable": True, "durationSeconds": 1}
-DARK = {"usable": False, "problems": [{"code": "dark", "advice": "Turn on a <b>lamp</b>."}]}
 WIRETAP = """
 const start = MediaRecorder.prototype.start;
 MediaRecorder.prototype.start = function (...given) {
@@ -90,12 +89,12 @@ async def test_candidate_checks_answers_through_a_cut_and_retakes_through_a_relo
         ports.append(int(system.url.rpartition(":")[2]))
         links, speech = system.database().upload_links, await system.worker("speech")
         (await system.worker("face")).answer_all(RESULT)
+        (await system.worker("face-check")).answer_all({"codes": ["dark"]})
+        (await system.worker("speech-check")).answer_all({"codes": []})
         async with backend(system, tmp_path / "recorder") as url:
             await page.goto(url)
-            await page.route("**/uploads/*/checks", lambda route: route.fulfill(json=DARK))
             await press("Check camera and microphone")
-            await expect(page.get_by_role("listitem")).to_have_text("Turn on a <b>lamp</b>.")
-            await page.unroute_all()
+            await expect(page.get_by_role("listitem")).to_contain_text("The picture is dark.")
             await press("Show the question")
             await expect(page.get_by_role("heading", level=2)).to_contain_text("Tell us")
 
