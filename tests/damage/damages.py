@@ -162,7 +162,7 @@ def grain(draft, chance):
 
 @damage("scene")
 def hiss(draft, chance):
-    """Noise from 30 to 5 dB under the sound."""
+    """Noise from 30 to 5 dB under the level of the whole sound, which may drown a soft voice."""
     level = draft.clip.sound.std() * 10 ** (-chance.uniform(5, 30) / 20)
     noise = sounds.noise(draft.seconds, level, slope=chance.choice([0, 0.5]))
     draft.clip = replace(draft.clip, sound=draft.clip.sound + noise)
