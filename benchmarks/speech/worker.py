@@ -31,7 +31,7 @@ class Worker:
 @contextmanager
 def speech_worker(model=None, engine="onnxruntime"):
     """With no `model`, each language gets its default."""
-    settings = {"speech_model": model or "", "speech_engine": engine}
+    settings = {"speech_model": model or "", "speech_engine": engine, "checks": "false"}
     with (
         tempfile.TemporaryDirectory() as folder,
         Up(Path(folder, "data"), "--face", "0", **settings) as stack,

@@ -7,7 +7,7 @@ from vivavoce_common.contracts.speech import TextSpan
 
 _SOUNDS = {
     "en": re.compile(r"u+h+m*|u+m+|er|erm+|a+h+|h+m+|m{3,}"),
-    "tr": re.compile(r"e{2,}m*|ı{2,}[hm]*|ı[hm]+|i{3,}|a{3,}|h+[ıi]?m+|m{3,}"),
+    "tr": re.compile(r"e{2,}m*|ı{2,}[hm]*|ı[hm]+|i{3,}|ö{2,}|a{3,}|h+[ıi]?m+|m{3,}"),
 }
 WRITTEN_HESITATIONS = {"en": "uh", "tr": "eee"}
 """How a hesitation is spelt where only its sound was found."""

@@ -16,7 +16,7 @@ from vivavoce_speech.terms import Lexicon, with_listed_spelling
 from vivavoce_speech.transcriber import missed_stretches
 
 _DOUBTED_CONFIDENCE, _DOUBTED_SHARE = 0.5, 0.25
-"""With a quarter of its words less likely than not, a transcript has about as many errors."""
+"""Parakeet doubts under 5% of the words of a strong accent, and over 25% of garbled speech."""
 _FEWEST_DOUBTED = 2
 """One odd word does not put a short answer in doubt."""
 _UNREAD_SECONDS, _UNREAD_SHARE = 2.0, 0.15

@@ -22,7 +22,7 @@ def timed(text, start=0.0):
     [
         ("en", "Um, I was, uhh... erm, hmm. Like, fine", ["um", "uhh", "erm", "hmm"]),
         ("en", "Her umbrella is in the ER, 5 mm to the left", []),
-        ("tr", "Iıı, ben, Eee... İii, hımm", ["ııı", "eee", "iii", "hımm"]),
+        ("tr", "Iıı, ben, Eee... İii, ööö, hımm", ["ııı", "eee", "iii", "ööö", "hımm"]),
         ("tr", "Şey, bir şey değil, yani, iyi yani", ["şey", "yani"]),
         ("de", "Er kommt um acht", []),
     ],
