@@ -10,7 +10,7 @@ from onnxruntime import __version__ as runtime_version
 from vivavoce_speech.masks import Mask, widened
 from vivavoce_speech.parakeet.checkpoint import Config
 from vivavoce_speech.parakeet.languages import LANGUAGES
-from vivavoce_speech.parakeet.spectrogram import HOP_SAMPLES, log_mel
+from vivavoce_speech.parakeet.spectrogram import hop_for, log_mel
 from vivavoce_speech.parakeet.spelling import Speller
 from vivavoce_speech.parakeet.spotting import with_terms
 from vivavoce_speech.parakeet.timing import place
@@ -42,12 +42,13 @@ class ParakeetRecogniser:
             return []
         frames = np.flatnonzero(_audible(speech))
         samples = speech.samples.reshape(-1, FRAME_SAMPLES)[frames].ravel()
-        mel = log_mel(samples, self._config.num_mel_bins)
+        hop = hop_for(samples)
+        mel = log_mel(samples, self._config.num_mel_bins, hop)
         (sound,) = self._encoder.run(None, {"mel": mel[None, None]})
         words = self._speller.words(self._transducer.greedy(sound))
         words = with_terms(words, terms, sound, self._transducer, self._speller)
 
-        step_frames = self._config.subsampling_factor * HOP_SAMPLES / FRAME_SAMPLES
+        step_frames = self._config.subsampling_factor * hop / FRAME_SAMPLES
 
         def frame(step: int) -> int:
             return int(frames[min(round(step * step_frames), len(frames) - 1)])
