@@ -95,6 +95,8 @@ class SpeechAnalyzer(Analyzer):
             result.language_confidence = None if given else follower.confidence(probability)
             result.flags += [*levels.flags(), *follower.flags(given, result.language_confidence)]
             result.pitch, result.loudness = pitch.pitch(result.other_voices), levels.loudness()
+        elif levels.may_drown_speech():
+            result.flags.append("noisy")
         provenance.models["transcript"] = main_model = self._recognisers.name(language or "en")
         for each, versions in follower.used.items():
             provenance.versions |= versions

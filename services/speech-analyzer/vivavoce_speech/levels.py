@@ -16,6 +16,8 @@ _FULL_SCALE, _CLIPPED_SHARE = 0.98, 0.002
 """A limiter touches full scale now and then; an overdriven microphone stays there."""
 _NOISY_DECIBELS = 15
 """Speech less than this far above the background loses words."""
+_DROWNING_DECIBELS = -49
+"""The frame power of hiss at -40 dBFS, under which a soft voice would go unheard."""
 
 # From the standard: its two weighting filters at 48 kHz, and its gating of 0.4 s blocks.
 _SHELF = (1.53512486, -2.69169619, 1.19839281), (1, -1.69065929, 0.73248077)
@@ -33,6 +35,7 @@ class LevelMeter:
         self._rest = np.zeros(0, np.float32)
         self._speech_samples = self._clipped_samples = 0
         self._speech_power = self._background_power = 0.0
+        self._unvoiced_samples = self._drowned_samples = 0
 
     def add(self, samples: Samples, voiced: Mask) -> None:
         sound = np.concatenate([self._rest, samples])
@@ -45,6 +48,14 @@ class LevelMeter:
             self._clipped_samples += int(np.count_nonzero(np.abs(speech) >= _FULL_SCALE))
             self._speech_power += float(power[voiced].sum())
             self._background_power += background_power(power) * len(speech)
+        else:
+            self._unvoiced_samples += len(samples)
+            if background_power(frame_power(samples)) > _power(_DROWNING_DECIBELS):
+                self._drowned_samples += len(samples)
+
+    def may_drown_speech(self) -> bool:
+        """Whether most of the sound in which no voice was found is loud enough to hide one."""
+        return self._drowned_samples > self._unvoiced_samples / 2
 
     def loudness(self) -> Loudness | None:
         steps = np.concatenate(self._weighted_power)

@@ -66,6 +66,12 @@ def test_no_text_is_invented_for_music_or_a_real_room(analyze, name, language):
     assert (result.reason, result.text) == ("no_speech", "")
 
 
+@pytest.mark.parametrize(("level", "flags"), [(0.03, ["noisy"]), (0.002, [])])
+def test_no_speech_is_flagged_where_noise_could_have_drowned_it(analyze, tmp_path, level, flags):
+    result = analyze(write(tmp_path / "hiss.wav", noise(4, level)))
+    assert (result.reason, result.flags) == ("no_speech", flags)
+
+
 def test_language_that_the_model_lacks_fails_for_good_by_name(analyze):
     with pytest.raises(JobError, match=r"unsupported_language.*'zu'") as failure:
         analyze(SAMPLE / "answer-1.mp4", "zu")

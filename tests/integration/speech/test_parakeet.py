@@ -49,7 +49,7 @@ def test_real_filler_is_found_and_no_other(analyze_by_default, tmp_path):
 def test_music_gets_no_text(analyze_by_default, tmp_path):
     music = write(tmp_path / "music.wav", read(recording("speech/music_vibe_ace.ogg"))[: 15 * RATE])
     result = analyze_by_default(music, "en")
-    assert (result.reason, result.text, result.flags) == ("no_speech", "", [])
+    assert (result.reason, result.text) == ("no_speech", "")
 
 
 def test_listed_term_is_heard_and_unrelated_ones_are_not(analyze_by_default):
