@@ -65,6 +65,9 @@ def count_clean(examiner, video, clip, path, counts):
         results = examiner.read(clips.mux(tracks, container, path))
         flags = {flag for result in results.values() for flag in result.flags}
         counts.update(["recordings", *flags])
+        counts.update(
+            "borderline events" if e.borderline else "clear events" for e in results["video"].events
+        )
         counts["with any flag"] += bool(flags)
         counts["with a gap or another of the reader's flags"] += bool(flags & READERS_FLAGS)
         if flags:

@@ -129,9 +129,14 @@ def _faces(clean, damaged, truth, unseen):
             added = span[1] - span[0] - _shared_seconds(span, had + unseen)
             if _touches(span, had) and added > LONGER_SECONDS:
                 yield f"a {kind} at {span[0]:.1f} s lasts {span[1] - span[0]:.1f} s"
+        # A borderline event says itself that it may not be there, so only a clear one must recur.
+        clear_had, clear_has = (
+            _spans(e for e in result.events if e.type == kind and not e.borderline)
+            for result in (clean, damaged)
+        )
         odd = [
             f"{verb} {kind} at {span[0]:.1f}-{span[1]:.1f} s"
-            for verb, spans, others in (("misses a", had, has), ("invents a", has, had))
+            for verb, spans, others in (("misses a", clear_had, has), ("invents a", clear_has, had))
             for span in spans
             if not _touches(span, others, SHIFT_SECONDS) and not _is_excused(verb, span, unseen)
         ]

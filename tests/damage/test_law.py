@@ -109,3 +109,13 @@ def test_a_warning_excuses_a_difference_in_its_own_stream_but_never_a_missing_ga
     assert (warned.breaches, len(warned.excused)) == ([], 1)
     assert verdict(face([], flags=["noisy"]), Truth()).breaches
     assert verdict(face(flags=["dark"]), lost()).breaches
+
+
+def test_only_a_borderline_event_may_come_and_go():
+    def breaches(borderline):
+        nodding = face((("nod", 1, 2),))
+        nodding.events[0].borderline = borderline
+        pairs = ((nodding, face(())), (face(()), nodding))
+        return [len(judge("video", *pair, Truth()).breaches) for pair in pairs]
+
+    assert (breaches(False), breaches(True)) == ([1, 1], [0, 0])

@@ -16,6 +16,9 @@ ABSENCE_SECONDS = 0.4
 """A shorter loss of the face is a blurred frame or a passing hand."""
 COMPANY_BRIDGE_SECONDS = 1.0
 """A second face that one or two scans miss has not left."""
+CLEAR_MARGIN = 1.3
+"""Encoding a video again changes a movement's measured size by up to about a quarter. One that
+passes thresholds this many times stricter is found either way."""
 SCRAP_SECONDS = 0.2
 """Where a gap cuts an event, a shorter piece is dropped."""
 _IN_TIMELINE = {"smile": "smile", "look_away": "looking_at_camera", "hand_gesture": "hand_movement"}
@@ -39,18 +42,25 @@ def summarise(track: Track, withhold: bool = True) -> FaceResult:
             flags=[*flags(track)],
             face_visible_ratio=0,
             max_faces=0,
-            events=_events(track, {"no_face": runs(picture)}),
+            events=_events(track, {"no_face": runs(picture)}, {}),
             timeline=[TimelineEntry(time=second.start // RATE) for second in _seconds(track)],
         )
     strength = smile_strength(track)
     smile = np.where(looks_like_crying(track) & (strength >= HOLDING), np.nan, strength)
+
+    def movements(margin: float) -> dict[FaceEventType, list[Run]]:
+        """Find each kind of movement, with its thresholds that many times stricter."""
+        return {
+            "smile": smiles(smile, margin),
+            "blink": blinks(track, margin),
+            "nod": nods(track, margin),
+            "head_shake": head_shakes(track, margin),
+            "look_away": looks_away(track, strength, margin),
+            "hand_gesture": hand_gestures(track, margin),
+        }
+
     found: dict[FaceEventType, list[Run]] = {
-        "smile": smiles(smile),
-        "blink": blinks(track),
-        "nod": nods(track),
-        "head_shake": head_shakes(track),
-        "look_away": looks_away(track, strength),
-        "hand_gesture": hand_gestures(track),
+        **movements(1),
         "no_face": runs(picture & ~face, at_least=ABSENCE_SECONDS),
         "multiple_faces": runs(track["faces"] > 1, bridge=COMPANY_BRIDGE_SECONDS),
     }
@@ -63,7 +73,7 @@ def summarise(track: Track, withhold: bool = True) -> FaceResult:
         facing_camera_ratio=round(float(looking[picture].mean()), 3),
         max_faces=int(np.nanmax(track["faces"])),
         resting_pose=resting_pose(track),
-        events=_events(track, found),
+        events=_events(track, found, movements(CLEAR_MARGIN)),
         timeline=_timeline(track, looking, smile),
     )
     if withhold:
@@ -80,10 +90,19 @@ def _leave_out(result: FaceResult, measures: list[str]) -> None:
     result.timeline = [entry.model_copy(update=blank) for entry in result.timeline]
 
 
-def _events(track: Track, found: dict[FaceEventType, list[Run]]) -> list[FaceEvent]:
+def _events(
+    track: Track, found: dict[FaceEventType, list[Run]], clear: dict[FaceEventType, list[Run]]
+) -> list[FaceEvent]:
+    """An event of a kind in `clear` is borderline unless it meets one of those stretches."""
     picture = track.has_picture
+    is_clear = {kind: covered(stretches, len(track)) for kind, stretches in clear.items()}
     events = [
-        FaceEvent(type=kind, start=track.seconds(start), end=track.seconds(end))
+        FaceEvent(
+            type=kind,
+            start=track.seconds(start),
+            end=track.seconds(end),
+            borderline=kind in is_clear and not is_clear[kind][start:end].any(),
+        )
         for kind, stretches in found.items()
         for start, end in within(stretches, picture, SCRAP_SECONDS)
     ]

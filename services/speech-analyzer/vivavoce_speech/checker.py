@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from vivavoce_common.analyzer.checker import Checker
-from vivavoce_common.contracts.results import Result
+from vivavoce_common.contracts.results import Flag, Result
 from vivavoce_common.media.container import Recording, open_recording
 from vivavoce_speech import models
 from vivavoce_speech.levels import LevelMeter
@@ -29,5 +29,6 @@ class SpeechChecker(Checker):
         levels = LevelMeter()
         speeches = spoken_windows(recording, recording.audio, self._voice, levels)
         if not sum(int(speech.voice.certain.sum()) for speech in speeches):
-            return Result(measurable=False, reason="no_speech")
+            drowned: list[Flag] = ["noisy"] if levels.may_drown_speech() else []
+            return Result(measurable=False, reason="no_speech", flags=drowned)
         return Result(measurable=True, flags=levels.flags())

@@ -105,3 +105,17 @@ def test_crying_is_no_smile(look):
 def test_a_smile_goes_on_through_what_crying_shares_with_it(look):
     track = during(during(resting(), 2, 6, **SMILE, lip_gap=0.15), 3, 6, **look)
     assert events(track, "smile") == [(2, 6)]
+
+
+def test_a_movement_that_only_just_counts_is_borderline():
+    def borderline(track):
+        return [event.borderline for event in summarise(track).events]
+
+    def dip(degrees):
+        track = resting()
+        track["pitch"][30:37] -= degrees * np.array([0, 0.33, 0.67, 1, 0.67, 0.33, 0])
+        return track
+
+    assert [borderline(dip(degrees)) for degrees in (4, 5.5, 9)] == [[], [True], [False]]
+    assert borderline(during(resting(), 2, 2.55, **SMILE)) == [True]
+    assert borderline(during(resting(), 2, 4, **SMILE)) == [False]

@@ -16,6 +16,8 @@ Degrees = Annotated[float, Range(-180, 180)]
 
 class FaceEvent(Span):
     type: Open[FaceEventType]
+    borderline: bool = False
+    """It only just passed its thresholds, so another copy of the video may read without it."""
 
 
 class TimelineEntry(Model):

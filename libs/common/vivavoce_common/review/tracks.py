@@ -6,7 +6,7 @@ from itertools import groupby
 
 from vivavoce_common.contracts import results
 from vivavoce_common.contracts.base import JsonObject
-from vivavoce_common.contracts.face import ExpressionSpan, FaceResult
+from vivavoce_common.contracts.face import ExpressionSpan, FaceEvent, FaceResult
 from vivavoce_common.contracts.results import Gap, Result, Span
 from vivavoce_common.contracts.speech import SpeechResult
 from vivavoce_common.contracts.tolerance import CHECKED
@@ -82,9 +82,7 @@ def face_tracks(face: FaceResult | None, say: Wording) -> list[Track]:
         names = ("gaze", "smiles", "head", "hands")
         return [Track(name, say(f"track.{name}"), None) for name in names]
     marks = {
-        name: [
-            Mark(e.start, e.end, say.term("event", e.type)) for e in face.events if e.type in types
-        ]
+        name: [_movement(event, say) for event in face.events if event.type in types]
         for name, types in EVENTS_BY_TRACK.items()
     }
     marks["gaze"] += _at_camera(face, say)
@@ -132,6 +130,13 @@ def _join(spans: Iterable[Span]) -> list[Span]:
         else:
             joined.append(Span(start=span.start, end=span.end))
     return joined
+
+
+def _movement(event: FaceEvent, say: Wording) -> Mark:
+    label = say.term("event", event.type)
+    if event.borderline:
+        label = say("event.borderline", event=label)
+    return Mark(event.start, event.end, label)
 
 
 def _at_camera(face: FaceResult, say: Wording) -> list[Mark]:

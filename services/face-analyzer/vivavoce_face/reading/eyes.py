@@ -38,17 +38,17 @@ def resting_pose(track: Track) -> HeadPose:
     return HeadPose(yaw=yaw, pitch=pitch, roll=roll)
 
 
-def blinks(track: Track) -> list[Run]:
+def blinks(track: Track, margin: float = 1) -> list[Run]:
     """Brief dips of the lids below where they were both just before and just after."""
     shut, rest = track["blink"], median(track["blink"]) or 0
     # Where no face is seen, the lids are not known to have opened.
     lowest = windows(np.nan_to_num(shut, nan=1), BLINK_WINDOW_SECONDS, beyond=rest).min(axis=1)
     rise = shut - windows(lowest, BLINK_WINDOW_SECONDS, beyond=-np.inf).max(axis=1)
     dips = runs(rise >= BLINK_EDGE_RISE, bridge=1 / RATE)
-    return [dip for dip in dips if (rise[slice(*dip)] >= BLINK_RISE).any()]
+    return [dip for dip in dips if (rise[slice(*dip)] >= BLINK_RISE * margin).any()]
 
 
-def looks_away(track: Track, smile: Signal) -> list[Run]:
+def looks_away(track: Track, smile: Signal, margin: float = 1) -> list[Run]:
     """Where the head or the gaze leaves its rest, or the lids stay down."""
     rest = resting_pose(track)
     yaw, pitch = track["yaw"] - rest.yaw, track["pitch"] - rest.pitch
@@ -64,9 +64,10 @@ def looks_away(track: Track, smile: Signal) -> list[Run]:
         yaw + IRIS_DEGREES * (iris_x - rest_x), pitch - IRIS_DEGREES * (iris_y - rest_y)
     )
     # A broad smile narrows the eyes as much as looking down does.
-    lowered = (opening < LOWERED_LIDS * rest_opening) & (smile < 0.5)
-    away = (gaze > AWAY_GAZE_DEGREES) | (np.hypot(yaw, pitch) > AWAY_HEAD_DEGREES) | lowered
-    return runs(away, at_least=AWAY_SECONDS, bridge=AWAY_SECONDS / 2)
+    lowered = (opening * margin < LOWERED_LIDS * rest_opening) & (smile < 0.5)
+    turned = np.hypot(yaw, pitch) > AWAY_HEAD_DEGREES * margin
+    away = (gaze > AWAY_GAZE_DEGREES * margin) | turned | lowered
+    return runs(away, at_least=AWAY_SECONDS * margin, bridge=AWAY_SECONDS / 2)
 
 
 def _resting_angle(angles: Signal) -> float:

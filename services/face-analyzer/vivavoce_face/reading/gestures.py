@@ -37,21 +37,21 @@ class _Swing:
     degrees: float
 
 
-def nods(track: Track) -> list[Run]:
+def nods(track: Track, margin: float = 1) -> list[Run]:
     """The head goes down and comes straight back up, once or more."""
-    chains = _chains(track["pitch"], track["yaw"], NOD_DEGREES)
+    chains = _chains(track["pitch"], track["yaw"], NOD_DEGREES, margin)
     dipping = [chain for chain in chains if any(swing.degrees < 0 for swing in chain[:-1])]
     return _own_movements(track, dipping)
 
 
-def head_shakes(track: Track) -> list[Run]:
-    chains = _chains(track["yaw"], track["pitch"], SHAKE_DEGREES)
+def head_shakes(track: Track, margin: float = 1) -> list[Run]:
+    chains = _chains(track["yaw"], track["pitch"], SHAKE_DEGREES, margin)
     return _own_movements(track, [chain for chain in chains if len(chain) >= SHAKE_SWINGS])
 
 
-def hand_gestures(track: Track) -> list[Run]:
+def hand_gestures(track: Track, margin: float = 1) -> list[Run]:
     """A hand in view moves. One that rests on the desk or under the chin is no gesture."""
-    moving = track["hand_speed"] >= GESTURE_SPEED
+    moving = track["hand_speed"] >= GESTURE_SPEED * margin
     joined = runs(moving, bridge=HOLD_SECONDS)
     return [
         (max(start - ticks(NOTICE_SECONDS), 0), end)
@@ -67,18 +67,20 @@ def _own_movements(track: Track, chains: list[list[_Swing]]) -> list[Run]:
     return [span for span in spans if not prevails(moving[slice(*span)])]
 
 
-def _chains(angle: Signal, crosswise: Signal, least: float) -> list[list[_Swing]]:
+def _chains(angle: Signal, crosswise: Signal, least: float, margin: float) -> list[list[_Swing]]:
     """Quick swings of an angle that follow one another, and that outweigh the crosswise angle."""
     chains: list[list[_Swing]] = []
     for first, end in runs(~np.isnan(angle)):
         chains.append([])
-        for low, high in pairwise(_turning_points(angle[first:end].tolist(), least)):
+        for low, high in pairwise(_turning_points(angle[first:end].tolist(), least * margin)):
             swing = _trim(angle, first + low, first + high)
-            quick = swing.end - swing.start <= ticks(SWING_SECONDS)
-            straight = np.ptp(crosswise[swing.start : swing.end + 1]) < abs(swing.degrees)
+            quick = swing.end - swing.start <= ticks(SWING_SECONDS / margin)
+            straight = np.ptp(crosswise[swing.start : swing.end + 1]) < abs(swing.degrees) / margin
             if not (quick and straight):
                 chains.append([])
-            elif chains[-1] and swing.start - chains[-1][-1].end > ticks(TURNAROUND_SECONDS):
+            elif chains[-1] and swing.start - chains[-1][-1].end > ticks(
+                TURNAROUND_SECONDS / margin
+            ):
                 chains.append([swing])
             else:
                 chains[-1].append(swing)

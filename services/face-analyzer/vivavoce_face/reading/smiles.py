@@ -57,11 +57,12 @@ def log_odds(shape: Signal) -> Signal:
     return np.asarray(np.log(inside / (1 - inside)))
 
 
-def smiles(strength: Signal) -> list[Run]:
+def smiles(strength: Signal, margin: float = 1) -> list[Run]:
     """Stretches of smiling, each with at least one unbroken hold that is longer than a syllable."""
     joined = [
         (seen + start, seen + end)
         for seen, lost in runs(~np.isnan(strength), bridge=BLUR_SECONDS)
         for start, end in runs(strength[seen:lost] >= SMILING, bridge=BRIDGE_SECONDS)
     ]
-    return [run for run in joined if runs(strength[slice(*run)] >= HOLDING, at_least=HOLD_SECONDS)]
+    holding = strength >= HOLDING * margin
+    return [run for run in joined if runs(holding[slice(*run)], at_least=HOLD_SECONDS * margin)]

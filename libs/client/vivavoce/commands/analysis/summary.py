@@ -81,7 +81,15 @@ def _face_rows(face: FaceResult, say: Wording) -> Iterator[Row]:
     )
     yield "face", presence
     counts = Counter[str](event.type for event in face.events)
-    yield "movement", _joined(*(say.counted(counts[k], k) for k in _MOVEMENTS if counts[k]))
+    borderline = Counter[str](event.type for event in face.events if event.borderline)
+
+    def counted(kind: str) -> str:
+        text = say.counted(counts[kind], kind)
+        if borderline[kind]:
+            return say("event.some_borderline", events=text, some=borderline[kind])
+        return text
+
+    yield "movement", _joined(*(counted(kind) for kind in _MOVEMENTS if counts[kind]))
     if face.expressions:
         shares = sorted(face.expressions.shares.items(), key=lambda share: -share[1])
         seen = (
