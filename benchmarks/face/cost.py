@@ -22,7 +22,7 @@ from tests.support.servers import RabbitCluster
 @contextlib.contextmanager
 def worker(amqp_url):
     with tempfile.TemporaryDirectory() as folder, Rig(amqp_url, Path(folder), "face") as rig:
-        eventually(rig.start("-m", "vivavoce_face").is_ready)
+        eventually(rig.start("-m", "vivavoce_face", VIVAVOCE_CHECKS="false").is_ready)
         try:
             yield rig
         finally:

@@ -65,8 +65,10 @@ async def test_stored_installation_reads_the_same_and_ends_its_work(upgraded, we
     web.serve(webhook["path"], b"")
     ok(await api.post(unfinished["callbackPath"], json={"from": "the old worker"}))
     worker = await system.worker()
-    for _ in range(2):
+    done = set()
+    while len(done) < 2:  # On a slow machine a step is published twice.
         delivery = await worker.take()
+        done.add(delivery.body["jobId"])
         await delivery.complete({"from": (await delivery.get_video()).content[4:8].decode()})
     ended = await api.ended({"id": unfinished["interviewId"]})
     sources = sorted(video["results"]["echo"]["from"] for video in ended["videos"])

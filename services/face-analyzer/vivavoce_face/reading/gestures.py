@@ -70,12 +70,15 @@ def _own_movements(track: Track, chains: list[list[_Swing]]) -> list[Run]:
 def _chains(angle: Signal, crosswise: Signal, least: float, margin: float) -> list[list[_Swing]]:
     """Quick swings of an angle that follow one another, and that outweigh the crosswise angle."""
     chains: list[list[_Swing]] = []
+    # Where a swing starts and ends is uncertain by a tick, which a margin allows for too.
+    slack = int(margin > 1)
     for first, end in runs(~np.isnan(angle)):
         chains.append([])
         for low, high in pairwise(_turning_points(angle[first:end].tolist(), least * margin)):
             swing = _trim(angle, first + low, first + high)
             quick = swing.end - swing.start <= ticks(SWING_SECONDS / margin)
-            straight = np.ptp(crosswise[swing.start : swing.end + 1]) < abs(swing.degrees) / margin
+            during = slice(max(swing.start - slack, first), min(swing.end + 1 + slack, end))
+            straight = np.ptp(crosswise[during]) < abs(swing.degrees) / margin
             if not (quick and straight):
                 chains.append([])
             elif chains[-1] and swing.start - chains[-1][-1].end > ticks(
