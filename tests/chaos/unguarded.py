@@ -14,10 +14,10 @@ async def _nothing_marked(self, limit):
 
 
 GUARDS = {
-    "idempotency": ("domain.idempotency.resource_id", lambda kind, *_: new_id(kind)),
-    "lease": ("domain.lifecycle.expire", lambda job, *_: job),
-    "marks": ("store.marks.MarkedRecords.marked", _nothing_marked),
-    "first-result": ("domain.lifecycle.may_complete", lambda job, ticket: True),
+    "idempotency": ("infra.idempotency.resource_id", lambda kind, *_: new_id(kind)),
+    "lease": ("core.jobs.rules.lifecycle.expire", lambda job, *_: job),
+    "marks": ("infra.marked_tables.MarkedRecords.marked", _nothing_marked),
+    "first-result": ("core.jobs.rules.lifecycle.may_complete", lambda job, ticket: True),
 }
 
 if __name__ == "__main__":
