@@ -136,14 +136,18 @@ async def test_reindex_keeps_searches_and_changes_going(system, indexed, opensea
     server = search_server.server_of(system.ctx)
     steady = await interview_saying(api, worker, "steady")
     await indexed(steady, "steady")
-    await until(lambda: server.matching("default", ["steady"], 1))
+
+    async def on_the_server():
+        return [each async for page in server.matching("default", ["steady"]) for each in page]
+
+    await until(on_the_server)
 
     command = asyncio.create_task(
         asyncio.to_thread(vivavoce, "search", "reindex", url=system.url, api_key=ADMIN_KEY)
     )
     meanwhile = []
     while not command.done():
-        assert await server.matching("default", ["steady"], 5) == [steady["id"]]
+        assert await on_the_server() == [steady["id"]]
         meanwhile.append(await interview_saying(api, worker, "meanwhile"))
     assert "0 were refused" in command.result().stdout, command.result().stderr
 

@@ -60,8 +60,8 @@ async def _propose(ctx: Context, tenant_id: str, wanted: Sequence[str], limit: i
             # The server pools an interview's answers, and a hit needs all the terms in one.
             proposed: list[str] = []
             async for page in server.matching(tenant_id, wanted):
-                in_one_answer = await ctx.store[Transcripts].matching_among(page, wanted)
-                proposed += [each for each in page if each in in_one_answer]
+                ruled_out = await ctx.store[Transcripts].ruled_out(page, wanted)
+                proposed += [each for each in page if each not in ruled_out]
                 if len(proposed) >= limit:
                     break
             return proposed[:limit]

@@ -30,10 +30,12 @@ class Transcripts(Records[Transcript]):
         )
         return list(dict.fromkeys(each["interview_id"] for each in await found.to_list(None)))
 
-    async def matching_among(self, interview_ids: Sequence[str], wanted: Sequence[str]) -> set[str]:
-        """Those of the interviews with an answer that holds all the terms."""
-        where = {"interview_id": {"$in": list(interview_ids)}, **_holds_all(wanted)}
-        return set(await self._collection.distinct("interview_id", where))
+    async def ruled_out(self, interview_ids: Sequence[str], wanted: Sequence[str]) -> set[str]:
+        """Those of the interviews that have answers here, none of which holds all the terms."""
+        among = {"interview_id": {"$in": list(interview_ids)}}
+        known = await self._collection.distinct("interview_id", among)
+        matching = await self._collection.distinct("interview_id", among | _holds_all(wanted))
+        return set(known) - set(matching)
 
     async def put_each(self, transcripts: Sequence[Transcript]) -> None:
         """Store each one, unless one from the same or a later version of its interview is there."""
