@@ -18,12 +18,16 @@ from vivavoce_orchestrator.infra import clock
 async def swept(system, receipt, sweeps=1):
     """The receipt once that many sweeps are done."""
     erasures = system.database().erasures
-    for done in range(1, sweeps + 1):
-        if done > 1:
+
+    async def done():
+        # Each look runs the janitor, which may not yet have seen the sweep that this one has.
+        if erasures.find_one({"_id": receipt["id"], "sweeps": {"$gte": sweeps}}):
+            return True
+        if sweeps > 1:
             await Janitor(system.ctx).run_once(clock.now() + timedelta(days=1))
-        await until(
-            lambda done=done: erasures.find_one({"_id": receipt["id"], "sweeps": {"$gte": done}})
-        )
+        return False
+
+    await until(done)
     return ok(await system.api.get(f"/api/v1/erasures/{receipt['id']}"))
 
 
