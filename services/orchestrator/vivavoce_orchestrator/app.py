@@ -41,6 +41,8 @@ FEATURE_NAMES = (
     "reanalysis",
     "corrections",
     "privacy",
+    "exports",
+    "usage",
     "schedules",
     "operations",
 )
