@@ -1,17 +1,20 @@
-"""Erasure receipts and review links."""
+"""Erasure receipts, review links, and the export of a candidate's data."""
 
 from datetime import datetime
 from typing import Literal
 
 from pydantic import ConfigDict, Field
 
-from vivavoce_common.contracts.base import Model, Request
+from vivavoce_common.contracts.base import Model, Request, added_later
+from vivavoce_common.contracts.fields import Language, Name
 from vivavoce_common.contracts.tolerance import Open
 
 DEFAULT_LINK_SECONDS = 7 * 24 * 3600
 MAX_LINK_SECONDS = 90 * 24 * 3600
+MAX_EXPORT_SECONDS = 30 * 24 * 3600
+"""The month that the GDPR and the KVKK allow for an answer."""
 
-ErasureCause = Literal["interview", "candidate", "retention", "video"]
+ErasureCause = Literal["interview", "candidate", "retention", "video", "tenant"]
 
 
 class Receipt(Model):
@@ -26,11 +29,43 @@ class Receipt(Model):
 
 
 class LinkRequest(Request):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"expiresInSeconds": 3600}]})
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"expiresInSeconds": 3600, "viewer": "recruiter-42"}]}
+    )
 
     expires_in_seconds: int = Field(DEFAULT_LINK_SECONDS, ge=1, le=MAX_LINK_SECONDS)
+    viewer: Name | None = added_later(
+        "Whom the link is for. The audit log names them at each view."
+    )
 
 
 class Link(Model):
     url: str = Field(description="Whoever has it can watch the interview, with no key.")
     expires_at: datetime
+
+
+class ExportRequest(Request):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"language": "tr"}]})
+
+    language: Language | None = Field(
+        None, description="Of its pages: `en` or `tr`. By default the interview's, or the tenant's."
+    )
+    expires_in_seconds: int = Field(
+        DEFAULT_LINK_SECONDS,
+        ge=1,
+        le=MAX_EXPORT_SECONDS,
+        description="How long the archive and its link last, from when it is ready.",
+    )
+
+
+class ExportAccepted(Model):
+    job_id: str = Field(description="`GET /jobs/{jobId}` gives the link in `result.url`.")
+
+
+class ExportResult(Model):
+    """The `result` of an export's job."""
+
+    url: str = Field(description="Whoever has it can download the ZIP, with no key.")
+    expires_at: datetime
+    bytes: int
+    interviews: int = Field(description="How many it holds. For an unknown candidate, 0.")

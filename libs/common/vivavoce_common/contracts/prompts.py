@@ -2,11 +2,12 @@
 
 from typing import Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, JsonValue
 
-from vivavoce_common.contracts.base import Model
-from vivavoce_common.contracts.fields import Name
+from vivavoce_common.contracts.base import Model, added_later
+from vivavoce_common.contracts.fields import Metadata, Name
 from vivavoce_common.contracts.jobs import JobRequest
+from vivavoce_common.contracts.results import Span
 from vivavoce_common.contracts.speech import TextSpan
 
 MAX_PROMPT_LENGTH = 200_000
@@ -23,6 +24,9 @@ class PromptRequest(JobRequest):
     temperature: float | None = Field(None, ge=0, le=2)
     interview_id: Name | None = Field(
         None, description="An interview that has ended, whose transcripts the model is given."
+    )
+    json_schema: Metadata | None = added_later(
+        "A JSON Schema that the reply must satisfy. The result's `data` is then that reply, parsed."
     )
 
 
@@ -43,12 +47,27 @@ class Generated(Model):
 class PromptResult(Generated):
     text: str
     finish_reason: str | None = None
+    data: JsonValue = Field(None, exclude_if=lambda data: data is None)
+    """The reply as JSON, where the request gave a `jsonSchema`."""
+
+
+class Point(Span):
+    """One statement of a digest, with the moment of the answer that it rests on."""
+
+    text: str
+    """In the model's words."""
+    quote: str
+    """In the transcript's words, whose times are `start` and `end`."""
+    video_id: str
 
 
 class Digest(Generated):
     """A model's summary of one answer. Each quotation in it was found in the transcript."""
 
+    points: list[Point] = Field(default_factory=list)
     summary: str = ""
+    """The texts of the points, in a row."""
     quotations: list[TextSpan] = Field(default_factory=list)
+    """The quotes of the points."""
     removed_sentences: int = 0
-    """Those that misquoted the candidate, or judged them."""
+    """The points that misquoted the candidate, or judged them."""
