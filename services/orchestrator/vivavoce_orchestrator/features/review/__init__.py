@@ -1,8 +1,8 @@
 """Expiring links to an interview's review page, and the page itself."""
 
 from vivavoce_orchestrator.core.feature import Feature
-from vivavoce_orchestrator.features.review import routes
+from vivavoce_orchestrator.features.review.routes import links
 
 FEATURE = Feature(
-    routers=[routes.router],
+    routers=[links.router],
 )

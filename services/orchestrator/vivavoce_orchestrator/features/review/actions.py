@@ -1,5 +1,6 @@
 """Expiring links to an interview's review page."""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -19,10 +20,23 @@ _PURPOSE = "review"
 _RECORDING_PURPOSE = "review-recording"
 
 
+class Session(NamedTuple):
+    """What a page needs when it is opened from the dashboard, with no link."""
+
+    back_url: str
+    headers: Mapping[str, str]
+    """Sent with each correction, such as a token against forged requests."""
+
+
 class Review(NamedTuple):
+    """An interview, and the authority by which somebody looks at it."""
+
     interview: Interview
     issuer: str
-    """The id of the key, or of the job, that asked for the link."""
+    """The id of the key that is signed in, or of the key or the job that asked for the link."""
+    viewer: str | None = None
+    may_correct: bool = False
+    session: Session | None = None
 
 
 def review_path(ctx: Context, interview_id: str, issuer: str, expires_at: datetime) -> str:
@@ -49,6 +63,12 @@ async def open_review(ctx: Context, token: str, now: datetime) -> Review:
     interview = await find_interview(ctx, None, interview_id)
     await check_issuer(ctx, issuer)
     return Review(interview, issuer.partition("~")[0])
+
+
+def review_in_session(caller: Caller, interview: Interview, session: Session) -> Review:
+    """The review of somebody who is signed in. Their role decides whether they may correct."""
+    may_correct = caller.key.may_act_as("integrator")
+    return Review(interview, caller.key.id, caller.key.name, may_correct, session)
 
 
 async def view(ctx: Context, review: Review, now: datetime) -> dict[str, Playback]:
