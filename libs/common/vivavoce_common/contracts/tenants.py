@@ -5,16 +5,18 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints
 
-from vivavoce_common.contracts.base import Model, Request
+from vivavoce_common.contracts.base import Model, Request, added_later
+from vivavoce_common.contracts.branding import BrandingRequest, BrandingResource
 from vivavoce_common.contracts.fields import DETECT as DETECT
-from vivavoce_common.contracts.fields import Name, SpokenLanguage, Vocabulary
+from vivavoce_common.contracts.fields import Name, SpokenLanguage, Time, Vocabulary
 from vivavoce_common.contracts.tolerance import Open
 
 MAX_NOTIFY_EMAILS = 50
 MAX_RETENTION_DAYS = 36_500
 
-Role = Literal["viewer", "integrator", "operator", "admin"]
-"""Each may do all that the one before it may."""
+Role = Literal["monitor", "viewer", "integrator", "operator", "admin"]
+"""A `monitor` only reads metrics and demand, across tenants. From `viewer` on, each may do all
+that the one before it may."""
 PlanName = Literal["none", "free", "starter", "pro", "enterprise", "custom"]
 
 
@@ -36,6 +38,9 @@ class PlanRequest(Request):
     name: PlanName = "custom"
     concurrency: int | None = Field(None, ge=1, le=10_000, description="Jobs at once, per queue.")
     submissions_per_minute: int | None = Field(None, ge=1, le=100_000)
+    minutes_per_month: float | None = Field(
+        None, ge=0, le=10**9, description="Of recordings analysed in a calendar month, in UTC."
+    )
 
 
 class PolicyRequest(Request):
@@ -69,6 +74,7 @@ class TenantChanges(Request):
     )
     vocabulary: Vocabulary | None = None
     notify_emails: list[EmailAddress] | None = Field(None, max_length=MAX_NOTIFY_EMAILS)
+    branding: BrandingRequest | None = None
 
 
 class TenantRequest(TenantChanges):
@@ -87,6 +93,7 @@ class PlanResource(Model):
     name: str
     concurrency: int | None
     submissions_per_minute: int | None
+    minutes_per_month: float | None = added_later("Left out where there is no cap.")
 
 
 class PolicyResource(Model):
@@ -105,6 +112,7 @@ class TenantResource(Model):
     language: str | None
     vocabulary: list[str] = Field(default_factory=list)
     notify_emails: list[str]
+    branding: BrandingResource = Field(default_factory=BrandingResource)
     created_at: datetime
 
 
@@ -118,6 +126,9 @@ class KeyRequest(Request):
     tenant_id: TenantId | None = Field(None, description="Defaults to the caller's own tenant.")
     role: Role = "integrator"
     name: Name | None = None
+    expires_at: Time | None = Field(
+        None, description="From then on it gets 401 `key_expired`, and its links and sign-ins end."
+    )
 
 
 class KeyResource(Model):
@@ -127,6 +138,7 @@ class KeyResource(Model):
     role: Open[Role]
     created_at: datetime
     revoked_at: datetime | None
+    expires_at: datetime | None = None
 
 
 class NewKey(KeyResource):
@@ -140,3 +152,4 @@ class AuditResource(Model):
     actor: str = Field(description="The id of the key or the job that did it.")
     action: str
     subject: str
+    viewer: str | None = added_later("Whom the review link was made for, if it names them.")

@@ -23,14 +23,14 @@ async def context(request: Request) -> Context:
     return ctx
 
 
-def _at_least(role: Role) -> Callable[..., Awaitable[Caller]]:
+def _at_least(*roles: Role) -> Callable[..., Awaitable[Caller]]:
     async def authorize(
         request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
     ) -> Caller:
         if bearer is None:
             raise UnauthorizedError("missing_key", "Authorization: send `Bearer KEY`.")
         caller = await authenticate(await context(request), bearer.credentials)
-        caller.require(role)
+        caller.require(*roles)
         return caller
 
     return authorize
@@ -41,6 +41,8 @@ Viewer = Annotated[Caller, Depends(_at_least("viewer"))]
 Integrator = Annotated[Caller, Depends(_at_least("integrator"))]
 Operator = Annotated[Caller, Depends(_at_least("operator"))]
 Admin = Annotated[Caller, Depends(_at_least("admin"))]
+Monitor = Annotated[Caller, Depends(_at_least("monitor"))]
+OperatorOrMonitor = Annotated[Caller, Depends(_at_least("operator", "monitor"))]
 
 IdempotencyKey = Annotated[
     str | None,

@@ -27,7 +27,7 @@ def changed(tenant=ACME, **changes):
 )
 def test_plan_is_named_or_custom_and_can_be_sent_back_as_it_was_read(given, expected):
     tenant = changed(changed(plan="pro"), plan=given)
-    assert tuple(tenant.plan.model_dump().values()) == expected
+    assert tuple(tenant.resource().plan.model_dump().values()) == expected
     assert changed(plan=tenant.resource().plan.model_dump()) == tenant
 
 

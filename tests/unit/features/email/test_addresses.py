@@ -1,6 +1,6 @@
 import pytest
 
-from vivavoce_orchestrator.features.email.addresses import parse_address
+from vivavoce_common.contracts.mail_addresses import parse_address
 
 
 @pytest.mark.parametrize(

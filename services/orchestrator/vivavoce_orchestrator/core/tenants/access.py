@@ -12,6 +12,7 @@ from vivavoce_orchestrator.core.tenants.rules.tenants import (
     Tenant,
     key_digest,
 )
+from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.infra.refusals import GoneError, RateLimitedError, UnauthorizedError
 
 BOOTSTRAP_KEY_ID = "key_bootstrap"
@@ -30,14 +31,22 @@ async def caller_of(ctx: Context, key: Key | None) -> Caller:
     tenant = await ctx.store.tenants.get(key.tenant_id) if key and not key.revoked_at else None
     if key is None or tenant is None:
         raise UnauthorizedError("invalid_key", "Authorization: the key is unknown or revoked.")
+    if key.has_expired(clock.now()):
+        raise UnauthorizedError(
+            "key_expired",
+            f"Authorization: the key expired at {key.expires_at:%Y-%m-%dT%H:%M:%SZ}."
+            " Have an admin create another.",
+        )
     return Caller(key=key, tenant=tenant)
 
 
 async def check_issuer(ctx: Context, issuer: str) -> None:
-    """Refuse a link whose key has since been revoked, or given another secret."""
+    """Refuse a link whose key has since expired, been revoked, or been given another secret."""
     key = await ctx.store.keys.get(issuer.partition("~")[0])
     if key and (key.revoked_at or key.issuer != issuer):
         raise GoneError("link_expired", "The key that made this link was revoked.")
+    if key and key.has_expired(clock.now()):
+        raise GoneError("link_expired", "The key that made this link has expired.")
 
 
 async def count_submission(ctx: Context, tenant: Tenant, submission_id: str) -> None:

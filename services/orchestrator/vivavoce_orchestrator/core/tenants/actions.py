@@ -8,7 +8,7 @@ from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.tenants.audit import audit
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller, Key, Tenant, amend, key_digest
 from vivavoce_orchestrator.infra.records import new_id
-from vivavoce_orchestrator.infra.refusals import ConflictError, NotFoundError
+from vivavoce_orchestrator.infra.refusals import ConflictError, InvalidError, NotFoundError
 
 KEY_PREFIX = "vv_"
 """Lets a secret scanner, or a person, tell what a stray key is."""
@@ -38,7 +38,9 @@ async def create_tenant(
         await audit(ctx, caller, "tenant.created", tenant_id, now, tenant_id)
         if await ctx.store.tenants.insert(tenant):
             return tenant
-    raise ConflictError("tenant_exists", f"id: {tenant_id} is taken. Choose another, or PATCH it.")
+    raise ConflictError(
+        "tenant_exists", f"id: {tenant_id} is taken. Choose another, or change that tenant."
+    )
 
 
 async def change_tenant(
@@ -56,6 +58,8 @@ async def change_tenant(
 async def create_key(ctx: Context, caller: Caller, request: KeyRequest, now: datetime) -> NewKey:
     """What this gives is the only copy of the secret."""
     tenant = await find_tenant(ctx, request.tenant_id or caller.tenant.id)
+    if request.expires_at and request.expires_at <= now:
+        raise InvalidError("invalid_request", "expiresAt: give a time in the future.")
     secret = KEY_PREFIX + secrets.token_hex(KEY_BYTES)
     key = Key(
         id=new_id("key"),
@@ -64,6 +68,7 @@ async def create_key(ctx: Context, caller: Caller, request: KeyRequest, now: dat
         role=request.role,
         digest=key_digest(secret),
         created_at=now,
+        expires_at=request.expires_at,
     )
     await audit(ctx, caller, "key.created", key.id, now, tenant.id)
     await ctx.store.keys.insert(key)

@@ -21,7 +21,14 @@ async def audit(
 
 
 async def audit_as(
-    ctx: Context, actor: str, action: str, subject: str, now: datetime, tenant_id: str
+    ctx: Context,
+    actor: str,
+    action: str,
+    subject: str,
+    now: datetime,
+    tenant_id: str,
+    *,
+    viewer: str | None = None,
 ) -> None:
     """Write an audit entry for an actor with no key in hand: a link or a job."""
     entry = AuditEntry(
@@ -31,5 +38,6 @@ async def audit_as(
         actor=actor,
         action=action,
         subject=subject,
+        viewer=viewer,
     )
     await ctx.store.audit.insert(entry)

@@ -4,12 +4,12 @@ import asyncio
 
 from vivavoce_common.contracts.emails import EmailRequest
 from vivavoce_common.contracts.errors import JobError
+from vivavoce_common.contracts.mail_addresses import parse_address
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.jobs.rules.job import Job
 from vivavoce_orchestrator.core.jobs.rules.queues import Queue
 from vivavoce_orchestrator.features.email import smtp
 from vivavoce_orchestrator.features.email.actions import about_interview
-from vivavoce_orchestrator.features.email.addresses import parse_address
 from vivavoce_orchestrator.features.email.mime import File, compose
 from vivavoce_orchestrator.features.email.notices import NoticeSource
 from vivavoce_orchestrator.features.email.rendering import Content, render

@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, DirectoryPath, Field, SecretStr
 
+from vivavoce_common.contracts.mail_addresses import parse_address
 from vivavoce_common.settings import Settings
 from vivavoce_orchestrator.core.settings import CommaList
-from vivavoce_orchestrator.features.email.addresses import parse_address
 
 
 def _smtp_address(url: SecretStr) -> SecretStr:

@@ -1,4 +1,4 @@
-"""The audit log's entries. An entry holds ids only, so it can outlive an erasure."""
+"""The audit log's entries. An entry names no candidate, so it can outlive an erasure."""
 
 from datetime import datetime
 
@@ -14,3 +14,5 @@ class AuditEntry(Record):
     action: str
     """Such as `key.revoked` or `media.viewed`."""
     subject: str
+    viewer: str | None = None
+    """Whom a review link was made for, as its maker named them."""

@@ -2,7 +2,6 @@
 
 import hashlib
 from datetime import datetime
-from typing import get_args
 
 from vivavoce_common.contracts.tenants import (
     DETECT,
@@ -17,6 +16,14 @@ from vivavoce_orchestrator.infra.refusals import ConflictError, ForbiddenError, 
 
 DEFAULT_TENANT = "default"
 
+_INCLUDED_ROLES: dict[Role, set[Role]] = {
+    "viewer": set(),
+    "integrator": {"viewer"},
+    "operator": {"viewer", "integrator"},
+    "monitor": set(),
+    "admin": {"viewer", "integrator", "operator", "monitor"},
+}
+
 
 class Plan(Value):
     """A tenant's limits. None is no limit."""
@@ -25,6 +32,7 @@ class Plan(Value):
     concurrency: int | None = None
     """Jobs at once in each queue."""
     submissions_per_minute: int | None = None
+    minutes_per_month: float | None = None
 
 
 PLANS = {
@@ -47,6 +55,15 @@ class Policy(Value):
     legal_hold: bool = False
 
 
+class Branding(Value):
+    display_name: str | None = None
+    logo_url: str | None = None
+    """An https URL, or a `data:` URL of a raster image."""
+    color: str | None = None
+    """As `#rrggbb`."""
+    email_from: str | None = None
+
+
 class Tenant(Record):
     """One customer of the installation. Its `tenant_id` is its own id."""
 
@@ -59,6 +76,7 @@ class Tenant(Record):
     vocabulary: tuple[str, ...] = ()
     notify_emails: tuple[str, ...] = ()
     """Who is told, with the review link, that an interview is ready."""
+    branding: Branding = Branding()
 
     def resource(self) -> TenantResource:
         return TenantResource.picked_from(self.model_dump())
@@ -70,6 +88,7 @@ class Key(Record):
     digest: str
     created_at: datetime
     revoked_at: datetime | None = None
+    expires_at: datetime | None = None
     rotations: int = 0
     """How often its secret has changed, which only the bootstrap key's does."""
     revoked_digests: tuple[str, ...] = ()
@@ -94,8 +113,10 @@ class Key(Record):
         )
 
     def may_act_as(self, role: Role) -> bool:
-        roles = get_args(Role)
-        return roles.index(self.role) >= roles.index(role)
+        return role == self.role or role in _INCLUDED_ROLES[self.role]
+
+    def has_expired(self, now: datetime) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
 
     def resource(self) -> KeyResource:
         return KeyResource.picked_from(self.model_dump())
@@ -105,15 +126,17 @@ class Caller(Value):
     key: Key
     tenant: Tenant
 
-    def require(self, role: Role) -> None:
-        if not self.key.may_act_as(role):
-            detail = f"This needs a key with the role {role}, and this one is {self.key.role}."
+    def require(self, role: Role, *or_else: Role) -> None:
+        roles = (role, *or_else)
+        if not any(map(self.key.may_act_as, roles)):
+            needed = " or ".join(roles)
+            detail = f"This needs a key with the role {needed}, and this one is {self.key.role}."
             raise ForbiddenError("forbidden", detail)
 
     @property
     def scope(self) -> str | None:
-        """The tenant whose queues this caller may see and steer. None, for an admin, is all."""
-        return None if self.key.role == "admin" else self.tenant.id
+        """The tenant whose queues this caller may see. None, for an admin or a monitor, is all."""
+        return None if self.key.may_act_as("monitor") else self.tenant.id
 
 
 def amend(tenant: Tenant, changes: TenantChanges) -> Tenant:
@@ -131,6 +154,10 @@ def amend(tenant: Tenant, changes: TenantChanges) -> Tenant:
         tenant = tenant.but(vocabulary=tuple(changes.vocabulary))
     if changes.notify_emails is not None:
         tenant = tenant.but(notify_emails=tuple(dict.fromkeys(changes.notify_emails)))
+    if changes.branding is not None:
+        given = changes.branding.model_dump(by_alias=False, exclude_none=True)
+        cleared = {name: value or None for name, value in given.items()}
+        tenant = tenant.but(branding=tenant.branding.but(**cleared))
     return tenant
 
 
