@@ -40,7 +40,7 @@ async def test_sign_in_upload_watch_it_finish_seek_by_a_word_and_search_for_one(
     await page.get_by_label(f"Question for {video.name}").fill(question)
     await page.get_by_label("Face").uncheck()
     await button(page, "Upload and analyze").click()
-    await expect(page.get_by_role("alert")).to_contain_text("language: give a language code")
+    await expect(page.get_by_role("alert")).to_contain_text("Language: give a language code")
     await page.get_by_label("Language").fill("en")
     await page.keyboard.press("Enter")
 

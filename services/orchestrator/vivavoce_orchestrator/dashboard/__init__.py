@@ -6,7 +6,7 @@ from importlib import import_module
 from fastapi import APIRouter
 
 from vivavoce_orchestrator.dashboard import assets
-from vivavoce_orchestrator.dashboard.routes import sign_in
+from vivavoce_orchestrator.dashboard.routes import missing, sign_in
 
 SECTIONS = {
     "overview": "operations",
@@ -33,4 +33,5 @@ def dashboard_router(features: Collection[str]) -> APIRouter:
         router.include_router(part)
     if SECTIONS["overview"] not in features:
         router.include_router(sign_in.without_overview)
+    router.include_router(missing.router)
     return router

@@ -1,6 +1,10 @@
 """How numbers, times and names read on a page. Each is a filter in the templates."""
 
+import re
+from collections.abc import Iterable
 from datetime import datetime
+
+from markupsafe import Markup, escape
 
 from vivavoce_common.review.wording import clock
 
@@ -46,6 +50,17 @@ def exact(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M:%S} UTC"
 
 
+def labelled(row: Markup, headings: Iterable[str]) -> Markup:
+    """Give each cell of a table's row its heading, which a phone shows beside it.
+
+    The row is rendered already, so any `<td` in a user's text has been escaped.
+    """
+    labels = iter(headings)
+    cells = re.sub(r"<td\b", lambda _: f'<td data-label="{escape(next(labels, ""))}"', row)
+    return Markup(re.sub(r">\s+</td>", "></td>", cells))
+
+
 FILTERS = {
-    each.__name__: each for each in (number, counted, duration, relative, short, exact, clock)
+    each.__name__: each
+    for each in (number, counted, duration, relative, short, exact, clock, labelled)
 }

@@ -3,19 +3,21 @@
 from collections.abc import Callable, Coroutine
 from http import HTTPStatus
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
+import structlog
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from vivavoce_common.contracts.base import Model
-from vivavoce_orchestrator.dashboard import assets, formats
+from vivavoce_orchestrator.dashboard import assets, formats, wording
 from vivavoce_orchestrator.dashboard.sessions import ROOT
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.infra.refusals import RefusalError, UnauthorizedError
-from vivavoce_orchestrator.web.problems import as_refusal
 from vivavoce_orchestrator.web.routing import Route
+
+log = structlog.get_logger()
 
 PAGE_ROWS = 25
 
@@ -74,6 +76,12 @@ def go_to(path: str) -> Response:
     return RedirectResponse(path, HTTPStatus.SEE_OTHER)
 
 
+def own_address(request: Request) -> str:
+    """The path and query that were asked for."""
+    query = request.scope["query_string"].decode("latin-1")
+    return quote(request.scope["path"]) + (f"?{query}" if query else "")
+
+
 class _DashboardRoute(Route):
     """Shows a page's refusal as a page. A form's stays a problem, which the script shows."""
 
@@ -84,9 +92,13 @@ class _DashboardRoute(Route):
             try:
                 response = await handle(request)
             except Exception as error:
-                if request.method != "GET" or not (refusal := as_refusal(error)):
+                refusal = wording.plain_refusal(error)
+                if request.method == "GET":
+                    response = _refused(request, refusal) if refusal else _broken(request)
+                elif refusal:
+                    raise refusal from None
+                else:
                     raise
-                response = _refused(request, refusal)
             response.headers.update(_HEADERS)
             return response
 
@@ -95,10 +107,16 @@ class _DashboardRoute(Route):
 
 def _refused(request: Request, refusal: RefusalError) -> Response:
     if isinstance(refusal, UnauthorizedError):
-        wanted = f"{request.url.path}?{request.url.query}".removesuffix("?")
-        return go_to(f"{ROOT}/sign-in?{urlencode({'next': wanted})}")
-    title = HTTPStatus(refusal.status).phrase.capitalize()
-    return render(request, "refused.html", refusal.status, title=title, refusal=refusal)
+        return go_to(f"{ROOT}/sign-in?{urlencode({'next': own_address(request)})}")
+    title, text = wording.page_words(refusal)
+    passing = refusal.retry_after is not None
+    return render(request, "refused.html", refusal.status, title=title, text=text, passing=passing)
+
+
+def _broken(request: Request) -> Response:
+    log.exception("page.failed", route=request.scope["route"].path)
+    title, text = "Something went wrong", "The orchestrator's log says what."
+    return render(request, "refused.html", 500, title=title, text=text, passing=False)
 
 
 def section(path: str = "") -> APIRouter:

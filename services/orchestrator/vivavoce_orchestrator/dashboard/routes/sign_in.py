@@ -16,11 +16,11 @@ from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
 from vivavoce_orchestrator.dashboard import sessions
 from vivavoce_orchestrator.dashboard.pages import Outcome, go_to, render, section
 from vivavoce_orchestrator.dashboard.sessions import ROOT, SESSION_COOKIE, Viewer
+from vivavoce_orchestrator.dashboard.wording import plain_refusal
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.infra.refusals import UnauthorizedError
 from vivavoce_orchestrator.web import parameters
 from vivavoce_orchestrator.web.parameters import Ctx
-from vivavoce_orchestrator.web.problems import as_refusal
 from vivavoce_orchestrator.web.routing import api_router, read_body
 
 api = api_router("Administration")
@@ -30,7 +30,8 @@ without_overview = section()
 _VISIT_COOKIE = "vivavoce_visit"
 """Protects the sign-in form, as the session's cookie does every other."""
 _MAX_FORM_BYTES = 16 * 1024
-_OWN_PAGE = re.compile(rf"{ROOT}(/[\w-]+)*(\?[!-~]*)?", re.ASCII)
+_OWN_PAGE = re.compile(rf"{ROOT}(/(?!(\.|%2[Ee]){{1,2}}([/?]|$))[\w.~%-]*)*(\?[!-~]*)?", re.ASCII)
+"""A path under the dashboard, with no `.` or `..` segment to lead out of it."""
 
 
 @api.post("/sign-in-links", status_code=201)
@@ -58,7 +59,7 @@ async def sign_in_page(ctx: Ctx, request: Request, token: str | None = None) -> 
     if caller := await sessions.holder_of(ctx, "sign-in-link", token, now):
         return await _enter(ctx, request, caller, now)
     if await sessions.holder_of(ctx, "session", request.cookies.get(SESSION_COOKIE, ""), now):
-        return go_to(ROOT)
+        return _go_on(request)
     complaint = "This link has expired or is not valid. Sign in with a key."
     return _form(ctx, request, HTTPStatus.UNAUTHORIZED, complaint)
 
@@ -74,7 +75,7 @@ async def sign_in(ctx: Ctx, request: Request) -> Response:
     except UnauthorizedError as refusal:
         return _form(ctx, request, refusal.status, "This key is unknown or revoked.")
     except Exception as error:
-        if other := as_refusal(error):
+        if other := plain_refusal(error):
             return _form(ctx, request, other.status, other.detail)
         raise
 
@@ -95,10 +96,14 @@ def _form(ctx: Context, request: Request, status: int = 200, complaint: str = ""
     return response
 
 
+def _go_on(request: Request) -> Response:
+    wanted = request.query_params.get("next", "")
+    return go_to(wanted if _OWN_PAGE.fullmatch(wanted) else ROOT)
+
+
 async def _enter(ctx: Context, request: Request, caller: Caller, now: datetime) -> Response:
     await audit(ctx, caller, "dashboard.signed_in", caller.key.id, now)
-    wanted = request.query_params.get("next", "")
-    response = go_to(wanted if _OWN_PAGE.fullmatch(wanted) else ROOT)
+    response = _go_on(request)
     token = sessions.issue_token(ctx, "session", caller.key, now + sessions.SESSION_LIFE)
     sessions.set_cookie(ctx, request, response, SESSION_COOKIE, token)
     return response

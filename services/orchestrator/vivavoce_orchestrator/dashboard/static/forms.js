@@ -2,24 +2,44 @@
 
 const FORM_TOKEN = document.querySelector("meta[name=form-token]").content;
 const TOAST_MS = 7000;
+/** The longest gap between the clicks of a double click, by the usual system setting. */
+const DOUBLE_CLICK_MS = 500;
 let toastTimer;
+/** The page holds still until this resolves, so that a second click meets the same busy button. */
+let steady = Promise.resolve();
+/** Each form's last request, until it is known to have been carried out. */
+const unanswered = new WeakMap();
+
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /** Resolves to the reply's JSON, or rejects with words for the reader. */
-function post(url, body, onProgress) {
+function post(url, body, onProgress, key) {
   return new Promise((resolve, reject) => {
     // Unlike fetch, this tells how far an upload has come.
     const request = new XMLHttpRequest();
     request.open("POST", url);
     request.responseType = "json";
     request.setRequestHeader("X-Form-Token", FORM_TOKEN);
+    if (key) request.setRequestHeader("Idempotency-Key", key);
     request.upload.onprogress = onProgress;
     request.onerror = () => reject(new Error("Vivavoce cannot be reached. Try again."));
     request.onload = () => {
       if (request.status < 300) resolve(request.response);
-      else reject(new Error(request.response?.detail ?? `The reply was ${request.status}.`));
+      else reject(new Error(request.response?.detail ?? "Vivavoce cannot answer. Try again."));
     };
     request.send(body);
   });
+}
+
+/** Sending the same again after a lost reply repeats its key, so the server acts once. */
+async function postOnce(form, url, body) {
+  const last = unanswered.get(form);
+  const repeated = last?.url === url && last.body === body;
+  const key = repeated ? last.key : crypto.getRandomValues(new Uint32Array(4)).join("-");
+  unanswered.set(form, { url, body, key });
+  const outcome = await post(url, body, null, key);
+  unanswered.delete(form);
+  return outcome;
 }
 
 function isChanged(field) {
@@ -60,11 +80,37 @@ function tell(message, tone, place = null) {
   toastTimer = setTimeout(() => notice.replaceChildren(), TOAST_MS);
 }
 
+/** A refusal names a field by its path, as in `policy.legalHold: `, and a reader by its label. */
+function complain(form, message) {
+  const faulty = [];
+  const named = /(?<=^|[.?] )([a-z][\w.]*)(?:\[\d+\])?: (Its format is not valid\.)?/g;
+  const words = message.replace(named, (whole, path, badFormat = "") => {
+    const field = [...form.elements].find((each) => each.name === path);
+    const label = field?.labels?.[0]?.firstChild.textContent.trim();
+    if (!label) return whole;
+    faulty.push(field);
+    return `${label}: ${badFormat && (field.title || badFormat)}`;
+  });
+  for (const field of faulty) field.ariaInvalid = "true";
+  faulty[0]?.focus();
+  tell(words, "danger", form.querySelector("[role=alert]"));
+}
+
+/** `disabled` would drop the focus. */
+function setBusy(form, busy) {
+  form.ariaBusy = busy ? "true" : null;
+  for (const each of form.elements) if (each.type === "submit") each.ariaDisabled = form.ariaBusy;
+}
+
 async function send(form, url) {
   const body = bodyOf(form);
   if (form.querySelector("[type=file]")) body.videos = await uploadAnswers(form);
-  const outcome = await post(url, JSON.stringify(body));
-  if (outcome.location) return location.assign(outcome.location);
+  const outcome = await postOnce(form, url, JSON.stringify(body));
+  await steady;
+  if (outcome.location) {
+    location.assign(outcome.location);
+    return pause(PATIENCE_MS); // The form stays busy while the next page loads.
+  }
   form.closest("dialog")?.close();
   form.reset();
   if (outcome.secret) showSecret(outcome);
@@ -101,15 +147,29 @@ addEventListener("submit", async (event) => {
   if (form.ariaBusy || (question && !confirm(question))) return;
   const complaint = form.querySelector("[role=alert]");
   if (complaint) complaint.hidden = true;
-  form.ariaBusy = "true";
+  for (const field of form.elements) field.ariaInvalid = null;
+  setBusy(form, true);
+  steady = pause(DOUBLE_CLICK_MS);
   try {
     await send(form, action);
   } catch (error) {
-    tell(error.message, "danger", complaint);
+    complain(form, error.message);
   } finally {
-    form.ariaBusy = null;
+    setBusy(form, false);
   }
 });
+
+// However slow a system's double click is, the browser counts its clicks. The second is dropped.
+addEventListener(
+  "click",
+  (event) => {
+    const button = event.target.closest("button");
+    if (event.detail < 2 || !(button?.type === "submit" || button?.matches("[data-closes]"))) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
 
 addEventListener("click", ({ target }) => {
   const opener = target.closest("[data-opens]");
@@ -118,7 +178,6 @@ addEventListener("click", ({ target }) => {
 });
 
 addEventListener("change", ({ target }) => {
-  if (target.matches(".filters select")) target.form.requestSubmit();
   if (target.matches("[data-tick-all]")) {
     for (const box of document.querySelectorAll("tbody [type=checkbox]")) {
       box.checked = target.checked;

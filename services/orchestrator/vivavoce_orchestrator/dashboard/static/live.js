@@ -10,6 +10,7 @@ async function refresh() {
   try {
     const reply = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE_MS) });
     const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
+    await steady;
     if (turn !== latestRefresh) return;
     if (reply.redirected) location.assign(reply.url);
     else if (reply.status >= 500) trouble = "Vivavoce cannot answer just now.";

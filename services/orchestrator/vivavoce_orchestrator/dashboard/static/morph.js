@@ -2,7 +2,7 @@
 // has focused, ticked, typed, opened or selected stays as it is.
 
 /** The reader's and the script's own state, which the server knows nothing of. */
-const KEPT_ATTRIBUTES = new Set(["open", "aria-busy"]);
+const KEPT_ATTRIBUTES = new Set(["open", "aria-busy", "aria-disabled", "aria-invalid"]);
 
 function isSelected(node) {
   const selection = getSelection();
