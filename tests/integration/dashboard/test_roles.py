@@ -9,7 +9,7 @@ from vivavoce_common.contracts.tenants import Role
 from vivavoce_orchestrator.app import FEATURES
 from vivavoce_orchestrator.dashboard import section_routers
 
-ROLES = get_args(Role)
+ROLES = [role for role in get_args(Role) if role != "monitor"]
 LEAST_ROLE = {
     "viewer": """GET GET/interviews GET/interviews/_ GET/interviews/_/review GET/jobs/_
         GET/search GET/webhooks POST/interviews/_/share""",

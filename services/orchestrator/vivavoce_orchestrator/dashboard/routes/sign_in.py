@@ -18,7 +18,7 @@ from vivavoce_orchestrator.dashboard.pages import Outcome, go_to, render, sectio
 from vivavoce_orchestrator.dashboard.sessions import ROOT, SESSION_COOKIE, Viewer
 from vivavoce_orchestrator.dashboard.wording import plain_refusal
 from vivavoce_orchestrator.infra import clock
-from vivavoce_orchestrator.infra.refusals import UnauthorizedError
+from vivavoce_orchestrator.infra.refusals import ForbiddenError, UnauthorizedError
 from vivavoce_orchestrator.web import parameters
 from vivavoce_orchestrator.web.parameters import Ctx
 from vivavoce_orchestrator.web.routing import api_router, read_body
@@ -71,9 +71,13 @@ async def sign_in(ctx: Ctx, request: Request) -> Response:
         form = dict(parse_qsl((await read_body(request, _MAX_FORM_BYTES)).decode(errors="replace")))
         sessions.check_form_token(ctx, request.cookies.get(_VISIT_COOKIE), form.get("token", ""))
         caller = await authenticate(ctx, form.get("key", "").strip())
+        if not caller.key.may_act_as("viewer"):
+            detail = "A monitor key only reads metrics. Sign in with a key of another role."
+            raise ForbiddenError("forbidden", detail)
         return await _enter(ctx, request, caller, clock.now())
     except UnauthorizedError as refusal:
-        return _form(ctx, request, refusal.status, "This key is unknown or revoked.")
+        fault = "has expired" if refusal.code == "key_expired" else "is unknown or revoked"
+        return _form(ctx, request, refusal.status, f"This key {fault}.")
     except Exception as error:
         if other := plain_refusal(error):
             return _form(ctx, request, other.status, other.detail)

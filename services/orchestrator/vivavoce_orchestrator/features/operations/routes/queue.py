@@ -20,7 +20,13 @@ from vivavoce_common.contracts.operations import (
 from vivavoce_orchestrator.features.operations import controls, health
 from vivavoce_orchestrator.features.operations import stats as operations
 from vivavoce_orchestrator.infra import clock
-from vivavoce_orchestrator.web.parameters import DEFAULT_PAGE, Ctx, Limit, Operator
+from vivavoce_orchestrator.web.parameters import (
+    DEFAULT_PAGE,
+    Ctx,
+    Limit,
+    Operator,
+    OperatorOrMonitor,
+)
 from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Operations")
@@ -87,7 +93,7 @@ async def read_queue_history(
 
 
 @router.get("/queue/demand")
-async def read_queue_demand(ctx: Ctx, caller: Operator, queue: QueueName = None) -> Demand:
+async def read_queue_demand(ctx: Ctx, caller: OperatorOrMonitor, queue: QueueName = None) -> Demand:
     """For an autoscaler: running jobs, plus those that limits and pauses would let run."""
     return Demand(demand=await health.demand(ctx, caller.scope, queue))
 
