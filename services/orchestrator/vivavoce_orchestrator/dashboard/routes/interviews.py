@@ -29,11 +29,11 @@ async def interviews_page(
     status: Literal[InterviewStatus, ""] = "",
     cursor: Cursor = None,
 ) -> Response:
-    name, tenant_id = q.strip() or None, caller.tenant.id
-    page = ctx.store.interviews.page
-    found = await page(tenant_id, cursor, PAGE_ROWS, status=status or None, candidate_id=name)
-    if name and not found.records:
-        found = await page(tenant_id, cursor, PAGE_ROWS, status=status or None, external_id=name)
+    interviews, tenant_id = ctx.store.interviews, caller.tenant.id
+    if name := q.strip():
+        found = await interviews.page_named(tenant_id, cursor, PAGE_ROWS, name, status or None)
+    else:
+        found = await interviews.page(tenant_id, cursor, PAGE_ROWS, status=status or None)
     catalog, language = ctx.catalog, preferred_language(request.headers.get("Accept-Language", ""))
     notes = {
         interview.id: dict.fromkeys(

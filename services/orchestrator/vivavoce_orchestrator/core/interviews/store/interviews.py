@@ -9,7 +9,10 @@ from pymongo import IndexModel, ReplaceOne, UpdateOne
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video
 from vivavoce_orchestrator.infra.database import Document
 from vivavoce_orchestrator.infra.marked_tables import MARKED_INDEX, MarkedRecords
+from vivavoce_orchestrator.infra.name_patterns import named
 from vivavoce_orchestrator.infra.tables import NEWEST_FIRST, Change, Slice
+
+_NAMES = ("candidate_id", "external_id")
 
 
 class InterviewRecords(MarkedRecords[Interview]):
@@ -81,6 +84,22 @@ class Interviews(InterviewRecords):
         return await self._page(
             {"tenant_id": tenant_id, "erasure_id": None, **given}, cursor, limit
         )
+
+    async def page_named(
+        self, tenant_id: str, cursor: str | None, limit: int, text: str, status: str | None
+    ) -> Slice[Interview]:
+        """Find interviews by a part of their candidate's id or external id, or their id's start.
+
+        The first page starts with those that bear exactly this name, so that `c-1` is not buried
+        under `c-10` to `c-199`.
+        """
+        own = {"tenant_id": tenant_id, "erasure_id": None} | ({"status": status} if status else {})
+        loose = await self._page(own | named(text, _NAMES), cursor, limit)
+        if cursor is not None:
+            return loose
+        exact = await self._page(own | {"$or": [{name: text} for name in _NAMES]}, None, limit)
+        records = {each.id: each for each in (*exact.records, *loose.records)}
+        return Slice(list(records.values()), loose.next_cursor)
 
     async def due_to_close(self, now: datetime, limit: int) -> list[Interview]:
         return await self._find({"open": True, "close_at": {"$lte": now}}, limit=limit)
