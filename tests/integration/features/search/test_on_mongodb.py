@@ -1,9 +1,11 @@
 """Search with no search server."""
 
+from tests.integration.features.search.paragraph import assert_paragraph_is_found
 from tests.support.api import ok, problem
 from tests.support.profiler import wide_index_scans
 from tests.support.transcripts import found, hits, interview_saying, speech
 from tests.support.waiting import until
+from vivavoce_orchestrator.core.interviews import spoken
 from vivavoce_orchestrator.infra import clock
 
 
@@ -20,6 +22,8 @@ async def test_hit_leads_to_the_moment_within_the_tenant(system):
             "videoId": "2",
             "start": 1,
             "snippet": "Dün IĞDIR'da çalıştım",
+            "question": None,
+            "highlights": [{"start": 4, "end": 21}],
         }
     ]
 
@@ -54,8 +58,27 @@ async def test_query_is_text_and_not_a_pattern(system):
     assert len(await found(system.api, '"c++" (mostly')) == 1
     for query in (".*", "most.*x", '{"$ne": 1}', "\0"):
         assert await hits(system.api, query) == []
-    too_long = await system.api.get("/api/v1/search", params={"q": "a " * 17})
+    too_long = await system.api.get("/api/v1/search", params={"q": "a" * 5001})
     assert problem(too_long, 422, "invalid_request").startswith("q:")
+
+
+async def test_pasted_paragraph_finds_its_answer_behind_newer_near_misses(system):
+    await assert_paragraph_is_found(system)
+
+
+async def test_search_reads_only_the_answers_that_it_needs(system, monkeypatch):
+    worker, read = await system.worker("speech"), []
+    texts = ["other words", "kafka first", "kafka second"]
+    interview = await interview_saying(system.api, worker, *texts)
+    await until(lambda: system.database().interviews.find_one({"unindexed": False}))
+    results = system.ctx.store.jobs.results
+    monkeypatch.setattr(spoken, "BATCH_WORDS", 2)
+    monkeypatch.setattr(
+        system.ctx.store.jobs, "results", lambda ids: read.extend(ids) or results(ids)
+    )
+
+    assert [hit["videoId"] for hit in await hits(system.api, "kafka", limit=1)] == ["2"]
+    assert read == [interview["videos"][1]["steps"]["speech"]["jobId"]]
 
 
 async def test_rebuild_is_refused_with_the_setting_that_it_needs(system):

@@ -8,6 +8,7 @@ import signal
 import pytest
 from starlette.responses import JSONResponse, Response
 
+from tests.integration.features.search.paragraph import assert_paragraph_is_found
 from tests.support.api import ok
 from tests.support.commands import vivavoce
 from tests.support.opensearch import OpenSearch
@@ -71,6 +72,10 @@ async def test_insert_update_and_erasure_reach_the_index(system, indexed, opense
     assert opensearch.document(alias, interview["id"]) == {}
     await search_server.server_of(system.ctx).write(before_erasure)
     assert opensearch.document(alias, interview["id"]) == {}
+
+
+async def test_pasted_paragraph_finds_its_answer_behind_newer_near_misses(system):
+    await assert_paragraph_is_found(system)
 
 
 async def test_late_retry_does_not_undo_a_retake(system, indexed, opensearch, alias):

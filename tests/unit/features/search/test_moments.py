@@ -44,3 +44,17 @@ def test_answer_that_lacks_a_term_has_no_moment():
 
 def test_one_answer_gives_only_its_first_moments():
     assert starts("yes " * 50, "yes") == list(range(MAX_MOMENTS))
+
+
+@pytest.mark.parametrize(
+    ("said", "query", "marked"),
+    [
+        ("the billing system and the rest", "the billing", ["the billing"]),
+        ("🙂 Iğdır'da projelerimizde çalıştım", "igdir calis", ["Iğdır'da", "çalıştım"]),
+        ("our team lead used kafka", "kafka lead team", ["team lead", "kafka"]),
+    ],
+)
+def test_what_matched_is_marked(said, query, marked):
+    words = SpeechResult.model_validate(speech(said)).words
+    (moment,) = moments(words, query_terms(query))
+    assert [moment.snippet[start:end] for start, end in moment.highlights] == marked

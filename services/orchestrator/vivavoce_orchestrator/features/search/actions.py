@@ -4,44 +4,42 @@ An index only proposes interviews. The hits are read from their results, so noth
 or retaken is found, however far an index lags.
 """
 
-from collections.abc import Sequence
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
 from operator import attrgetter
 
 import structlog
 
-from vivavoce_common.contracts.search import SearchHit
+from vivavoce_common.contracts.search import Highlight, SearchHit
 from vivavoce_orchestrator.core.context import Context
-from vivavoce_orchestrator.core.interviews.results import transcripts_of
-from vivavoce_orchestrator.features.search.rules import moments, query_terms
+from vivavoce_orchestrator.core.interviews.spoken import Answer, answers_of, read_spoken
+from vivavoce_orchestrator.features.search.rules import (
+    Moment,
+    moments,
+    query_terms,
+    terms_to_look_up,
+)
 from vivavoce_orchestrator.features.search.server import SearchServerError, server_of
 from vivavoce_orchestrator.features.search.store import Transcripts
 
 log = structlog.get_logger()
 
+INTERVIEWS_AT_ONCE = 10
+"""Loading this many of the largest takes well under a tenth of a second."""
+
 
 async def search(ctx: Context, tenant_id: str, query: str, limit: int) -> list[SearchHit]:
     """Find the moments that match a query, the newest interviews first."""
-    wanted = query_terms(query)
-    proposed = await _propose(ctx, tenant_id, wanted, limit) if wanted else []
-    interviews = await ctx.store.interviews.get_readable(proposed)
     hits: list[SearchHit] = []
-    for interview in sorted(interviews.values(), key=attrgetter("created_at", "id"), reverse=True):
-        if len(hits) >= limit:
-            break
-        speech = await transcripts_of(ctx, [interview] if interview.tenant_id == tenant_id else [])
-        hits += [
-            SearchHit(
-                interview_id=interview.id,
-                candidate_id=interview.candidate_id,
-                video_id=video.id,
-                start=moment.start,
-                snippet=moment.snippet,
-            )
-            for video in interview.videos
-            if (said := speech.get(interview.step_id(video, "speech")))
-            for moment in moments(said.words, wanted)
-        ]
-    return hits[:limit]
+    if not (wanted := query_terms(query)):
+        return hits
+    async with aclosing(_likely_answers(ctx, tenant_id, terms_to_look_up(wanted))) as batches:
+        async for batch in batches:
+            async for answer, found in read_spoken(ctx, batch, lambda s: moments(s.words, wanted)):
+                hits += [_hit(answer, moment) for moment in found]
+                if len(hits) >= limit:
+                    return hits[:limit]
+    return hits
 
 
 async def probe(ctx: Context) -> str | None:
@@ -54,17 +52,54 @@ async def probe(ctx: Context) -> str | None:
     return None
 
 
-async def _propose(ctx: Context, tenant_id: str, wanted: Sequence[str], limit: int) -> list[str]:
+def _hit(answer: Answer, moment: Moment) -> SearchHit:
+    return SearchHit(
+        interview_id=answer.interview.id,
+        candidate_id=answer.interview.candidate_id,
+        video_id=answer.video.id,
+        question=answer.video.question,
+        start=moment.start,
+        snippet=moment.snippet,
+        highlights=[Highlight(start=start, end=end) for start, end in moment.highlights],
+    )
+
+
+async def _likely_answers(
+    ctx: Context, tenant_id: str, wanted: Sequence[str]
+) -> AsyncGenerator[list[Answer]]:
+    """Batches of the answers that may hold all the terms, newest first, and each only once."""
+    seen: set[str] = set()
+    async with aclosing(_propose(ctx, tenant_id, wanted)) as pages:
+        async for page in pages:
+            new = [each for each in dict.fromkeys(page) if each not in seen]
+            seen.update(new)
+            for start in range(0, len(new), INTERVIEWS_AT_ONCE):
+                yield await _answers(ctx, tenant_id, new[start:][:INTERVIEWS_AT_ONCE], wanted)
+
+
+async def _answers(
+    ctx: Context, tenant_id: str, interview_ids: Sequence[str], wanted: Sequence[str]
+) -> list[Answer]:
+    interviews = (await ctx.store.interviews.get_readable(interview_ids)).values()
+    own = (interview for interview in interviews if interview.tenant_id == tenant_id)
+    answers = answers_of(sorted(own, key=attrgetter("created_at", "id"), reverse=True))
+    lacking = await ctx.store[Transcripts].lacking([each.speech_step for each in answers], wanted)
+    return [answer for answer in answers if answer.speech_step not in lacking]
+
+
+async def _propose(
+    ctx: Context, tenant_id: str, wanted: Sequence[str]
+) -> AsyncGenerator[list[str]]:
+    """Pages of interview ids, from the search server if there is one and it answers."""
     if server := server_of(ctx):
         try:
             # The server pools an interview's answers, and a hit needs all the terms in one.
-            proposed: list[str] = []
             async for page in server.matching(tenant_id, wanted):
                 ruled_out = await ctx.store[Transcripts].ruled_out(page, wanted)
-                proposed += [each for each in page if each not in ruled_out]
-                if len(proposed) >= limit:
-                    break
-            return proposed[:limit]
+                yield [each for each in page if each not in ruled_out]
+            return
         except SearchServerError as error:
             log.warning("search.answered_from_mongodb", error=str(error))
-    return await ctx.store[Transcripts].matching(tenant_id, wanted, limit)
+    async with aclosing(ctx.store[Transcripts].matching(tenant_id, wanted)) as pages:
+        async for page in pages:
+            yield page

@@ -1,14 +1,15 @@
 """Keep the search indexes in step with the interviews."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 
 from vivavoce_common.contracts.errors import JobError
 from vivavoce_orchestrator.core.context import Context
-from vivavoce_orchestrator.core.interviews.results import transcripts_of
 from vivavoce_orchestrator.core.interviews.rules.erased_videos import ErasedAnswer
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.interviews.spoken import Spoken, answers_of, read_spoken
 from vivavoce_orchestrator.core.jobs.actions import submit_jobs
 from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, new_job
 from vivavoce_orchestrator.core.tenants.audit import audit
@@ -51,21 +52,19 @@ async def request_rebuild(ctx: Context, caller: Caller, key: str | None, now: da
 
 async def index_in_mongodb(ctx: Context, interviews: Collection[Interview]) -> None:
     """Afterwards it looks again, and takes back what a retake or an erasure has overtaken."""
-    speech = await transcripts_of(ctx, interviews)
+    indexed = read_spoken(ctx, answers_of(interviews), lambda said: index_terms(said.text))
     transcripts = [
         Transcript(
-            id=step,
+            id=interview.step_id(video, "speech"),
             tenant_id=interview.tenant_id,
             version=interview.version,
             interview_id=interview.id,
             video_id=video.id,
             revision=video.revision,
             created_at=interview.created_at,
-            terms=index_terms(speech[step].text),
+            terms=terms,
         )
-        for interview in interviews
-        for video in interview.videos
-        if (step := interview.step_id(video, "speech")) in speech
+        async for (interview, video), terms in indexed
     ]
     await ctx.store[Transcripts].put_each(transcripts)
     again = await ctx.store.interviews.get_many({each.interview_id for each in transcripts})
@@ -108,24 +107,30 @@ async def _erase_on_server(ctx: Context, interview_ids: Collection[str]) -> None
 
 async def entries_for(ctx: Context, interview_ids: Collection[str]) -> list[Entry]:
     interviews = (await ctx.store.interviews.get_many(interview_ids)).values()
-    speech = await transcripts_of(ctx, interviews)
+    texts: defaultdict[str, list[dict[str, str]]] = defaultdict(list)
+    pooled: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    async for answer, (text, terms) in read_spoken(ctx, answers_of(interviews), _text_and_terms):
+        texts[answer.interview.id].append({"id": answer.video.id, "text": text})
+        pooled[answer.interview.id] |= dict.fromkeys(terms)
     entries = []
     for interview in interviews:
-        said = {v.id: speech.get(interview.step_id(v, "speech")) for v in interview.videos}
-        texts = {video_id: result.text for video_id, result in said.items() if result}
         document = {
             "tenantId": interview.tenant_id,
             "candidateId": interview.candidate_id,
             "externalId": interview.external_id,
             "status": interview.status,
             "createdAt": interview.created_at.isoformat(),
-            "videos": [{"id": video_id, "text": text} for video_id, text in texts.items()],
-            "terms": index_terms(" ".join(texts.values())),
+            "videos": texts[interview.id],
+            "terms": list(pooled[interview.id]),
         }
         entries.append(
             Entry(interview.id, interview.version, {} if interview.erasure_id else document)
         )
     return entries
+
+
+def _text_and_terms(said: Spoken) -> tuple[str, tuple[str, ...]]:
+    return said.text, index_terms(said.text)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Query
 
 from vivavoce_common.contracts.jobs import JobResource
-from vivavoce_common.contracts.search import SearchResults
+from vivavoce_common.contracts.search import MAX_QUERY_LENGTH, SearchResults
 from vivavoce_orchestrator.core.interviews.read import show_job
 from vivavoce_orchestrator.features.search.actions import search
 from vivavoce_orchestrator.features.search.indexing import request_rebuild
@@ -22,7 +22,9 @@ MAX_HITS = 200
 async def search_transcripts(
     ctx: Ctx,
     caller: Viewer,
-    q: Annotated[str, Query(min_length=1, max_length=1000, examples=["billing system"])],
+    q: Annotated[
+        str, Query(min_length=1, max_length=MAX_QUERY_LENGTH, examples=["billing system"])
+    ],
     limit: Annotated[int, Query(ge=1, le=MAX_HITS)] = DEFAULT_PAGE,
 ) -> SearchResults:
     """The moments of the answers that hold all these words, whatever their case and accents."""

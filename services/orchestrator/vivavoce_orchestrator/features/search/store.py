@@ -1,6 +1,6 @@
 """The search index in MongoDB, and the interviews that it has still to take."""
 
-from collections.abc import AsyncIterator, Collection, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Collection, Sequence
 from typing import ClassVar
 
 from bson import Regex
@@ -13,6 +13,8 @@ from vivavoce_orchestrator.features.search.rules import Transcript, is_stem
 from vivavoce_orchestrator.infra.database import Document
 from vivavoce_orchestrator.infra.tables import Records, duplicates
 
+PAGE_ANSWERS = 200
+
 
 class Transcripts(Records[Transcript]):
     name = "transcripts"
@@ -22,13 +24,22 @@ class Transcripts(Records[Transcript]):
         IndexModel("interview_id"),
     )
 
-    async def matching(self, tenant_id: str, wanted: Sequence[str], limit: int) -> list[str]:
-        """The interviews with an answer that holds all the terms, newest first."""
+    async def matching(self, tenant_id: str, wanted: Sequence[str]) -> AsyncGenerator[list[str]]:
+        """Pages of the interviews with an answer that holds all the terms, newest first."""
         where = {"tenant_id": tenant_id, **_holds_all(wanted)}
-        found = self._collection.find(
-            where, ["interview_id"], sort=[("created_at", DESCENDING)], limit=limit
-        )
-        return list(dict.fromkeys(each["interview_id"] for each in await found.to_list(None)))
+        newest_first = [("created_at", DESCENDING)]
+        fields = ["interview_id", "created_at"]
+        found = self._collection.find(where, fields, sort=newest_first, batch_size=PAGE_ANSWERS)
+        try:
+            while page := await found.to_list(PAGE_ANSWERS):
+                yield [each["interview_id"] for each in page]
+        finally:
+            await found.close()
+
+    async def lacking(self, step_ids: Sequence[str], wanted: Sequence[str]) -> set[str]:
+        """Those of the answers that are here, and do not hold all the terms."""
+        where = {"_id": {"$in": list(step_ids)}, "$nor": [_holds_all(wanted)]}
+        return set(await self._collection.distinct("_id", where))
 
     async def ruled_out(self, interview_ids: Sequence[str], wanted: Sequence[str]) -> set[str]:
         """Those of the interviews that have answers here, none of which holds all the terms."""

@@ -7,7 +7,7 @@ each reading, by time, so they also hold for the result of a later analysis.
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from vivavoce_common.captions import UNSPACED_LANGUAGES
 from vivavoce_common.contracts.results import Span
@@ -22,6 +22,17 @@ from vivavoce_common.contracts.speech import (
 from vivavoce_orchestrator.infra.records import Value
 
 Mark = TypeVar("Mark", bound=TextSpan)
+
+
+class Timed(Protocol):
+    """Text with its times, whether a model or a plain tuple holds them."""
+
+    @property
+    def text(self) -> str: ...
+    @property
+    def start(self) -> float: ...
+    @property
+    def end(self) -> float: ...
 
 
 class Edit(Value):
@@ -63,7 +74,7 @@ def edited_words(machine: Sequence[Word], edits: Sequence[Edit]) -> list[Word]:
     return words
 
 
-def stretch(words: Sequence[Word], start: float, end: float) -> slice:
+def stretch(words: Sequence[Timed], start: float, end: float) -> slice:
     """The words whose middles lie in a stretch of time, or else the one around its own middle.
 
     Middles decide, since a caller's times are rough and each analysis moves a word's edges.
@@ -76,11 +87,11 @@ def stretch(words: Sequence[Word], start: float, end: float) -> slice:
     return slice(first, after)
 
 
-def middle(span: Span) -> float:
+def middle(span: Span | Timed) -> float:
     return (span.start + span.end) / 2
 
 
-def join(parts: Sequence[TextSpan], language: str | None) -> str:
+def join(parts: Sequence[Timed], language: str | None) -> str:
     return ("" if language in UNSPACED_LANGUAGES else " ").join(p.text.strip() for p in parts)
 
 

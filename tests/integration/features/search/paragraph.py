@@ -1,0 +1,21 @@
+"""A check that each index must pass."""
+
+from tests.support.transcripts import found, hits, interview_saying
+
+PARAGRAPH = " ".join(f"Sentence {n} says: it's İstanbul's e-billing, no{n}." for n in range(60))
+
+
+async def assert_paragraph_is_found(system):
+    """The newer interviews lack only a short word, which no index is asked for."""
+    api, worker = system.api, await system.worker("speech")
+    whole = await interview_saying(api, worker, f"So {PARAGRAPH} Thanks")
+    for number in range(2):
+        await interview_saying(api, worker, f"{PARAGRAPH.replace(' 7 ', ' ')} miss{number}")
+    await found(api, "miss1")
+
+    (hit,) = await hits(api, PARAGRAPH.upper(), limit=1)
+
+    assert (hit["interviewId"], hit["start"]) == (whole["id"], 1)
+    assert [hit["snippet"][each["start"] : each["end"]] for each in hit["highlights"]] == [
+        PARAGRAPH
+    ]
