@@ -37,6 +37,10 @@ class LinkRequest(Request):
     viewer: Name | None = added_later(
         "Whom the link is for. The audit log names them at each view."
     )
+    allow_corrections: bool = Field(
+        False,
+        description="Its holder may correct the transcripts. It needs the role integrator.",
+    )
 
 
 class Link(Model):
