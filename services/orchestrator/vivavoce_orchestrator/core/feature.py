@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from vivavoce_common.contracts.base import JsonObject, Model
 from vivavoce_common.contracts.jobs import EventType
 from vivavoce_common.settings import Settings
+from vivavoce_orchestrator.core.holdings import Exporter
 from vivavoce_orchestrator.core.interviews.rules.erased_videos import ErasedAnswer
 from vivavoce_orchestrator.core.interviews.rules.events import Event
 from vivavoce_orchestrator.core.jobs.rules.job import Job
@@ -28,6 +29,11 @@ Eraser = Callable[["Context", str, Sequence[str]], Awaitable[Mapping[str, int]]]
 """Removes what a feature derived from a tenant's erased interviews, and gives counts by name."""
 VideoEraser = Callable[["Context", ErasedAnswer], Awaitable[Mapping[str, int]]]
 """The same for one answer. Its recordings, their files and the jobs that name them go anyway."""
+
+
+async def nothing_per_answer(ctx: "Context", answer: ErasedAnswer) -> dict[str, int]:
+    """The video eraser of a feature whose records derive from no one answer."""
+    return {}
 
 
 @dataclass(frozen=True)
@@ -80,6 +86,13 @@ class Feature:
     followers: Sequence[Follower] = ()
     erasers: Sequence[Eraser] = ()
     video_erasers: Sequence[VideoEraser] = ()
+    exporters: Sequence[Exporter] = ()
+    outlive_tenants: Sequence[type[Table]] = ()
+    """Collections that name nobody, and that the erasure of a tenant leaves alone.
+
+    From every other, it deletes the documents with that `tenant_id`, and for a record that has
+    a `key`, that object of the media store.
+    """
     probes: Sequence[Probe] = ()
     events: Mapping[EventType, EventDescription] = field(default_factory=dict)
     """The types of event that it raises."""

@@ -16,7 +16,7 @@ from vivavoce_orchestrator.core.jobs.store.pauses import Pauses
 from vivavoce_orchestrator.core.jobs.store.rates import Rates
 from vivavoce_orchestrator.core.tenants.store.audit import Audit
 from vivavoce_orchestrator.core.tenants.store.tenants import Keys, Tenants
-from vivavoce_orchestrator.infra.database import Database, check_reachable
+from vivavoce_orchestrator.infra.database import Database, Document, check_reachable
 from vivavoce_orchestrator.infra.media_store import Objects
 from vivavoce_orchestrator.infra.migrations import migrate
 from vivavoce_orchestrator.infra.tables import Table
@@ -50,6 +50,11 @@ class Store:
 
     def __getitem__(self, table: type[T]) -> T:
         return cast(T, self.tables[table])
+
+    async def documents_of(self, table: type[Table], interview_id: str) -> list[Document]:
+        """Read all that a collection stores of an interview, whichever fields it has."""
+        found = self._database[table.name].find({"interview_id": interview_id}, {"write": False})
+        return await found.to_list(None)
 
     async def prepare(self) -> None:
         """Bring the data to this release's format, and build the indexes."""

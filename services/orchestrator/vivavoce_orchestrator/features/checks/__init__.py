@@ -2,8 +2,13 @@
 
 from vivavoce_common.contracts.checks import CHECKED_BY, check_queue
 from vivavoce_orchestrator.core.feature import Feature
+from vivavoce_orchestrator.core.holdings import as_stored
 from vivavoce_orchestrator.features.checks import routes
-from vivavoce_orchestrator.features.checks.actions import CheckSweeper, erase_checks
+from vivavoce_orchestrator.features.checks.actions import (
+    CheckSweeper,
+    erase_checks,
+    erase_earlier_checks,
+)
 from vivavoce_orchestrator.features.checks.rules import QUEUE
 from vivavoce_orchestrator.features.checks.store import Checks
 
@@ -13,4 +18,6 @@ FEATURE = Feature(
     loops=[CheckSweeper],
     collections=[Checks],
     erasers=[erase_checks],
+    video_erasers=[erase_earlier_checks],
+    exporters=[as_stored(Checks)],
 )

@@ -7,6 +7,7 @@ from datetime import datetime
 from vivavoce_common.contracts.checks import CHECKED_BY, Findings, check_queue
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.media import Recording, delete_media, write
+from vivavoce_orchestrator.core.interviews.rules.erased_videos import ErasedAnswer
 from vivavoce_orchestrator.core.interviews.rules.media import Media, not_media
 from vivavoce_orchestrator.core.jobs.actions import enqueue
 from vivavoce_orchestrator.core.jobs.rules.job import Job, State
@@ -65,6 +66,14 @@ async def erase_checks(
 ) -> dict[str, int]:
     for check in await ctx.store[Checks].of_interviews(interview_ids):
         await discard(ctx, check)
+    return {}
+
+
+async def erase_earlier_checks(ctx: Context, answer: ErasedAnswer) -> dict[str, int]:
+    """A check names no video, so any that began before the erasure may be of that answer."""
+    for check in await ctx.store[Checks].of_interviews([answer.interview_id]):
+        if check.expires_at - LIFETIME <= answer.erased_at:
+            await discard(ctx, check)
     return {}
 
 

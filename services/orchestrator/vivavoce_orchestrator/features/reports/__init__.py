@@ -2,7 +2,11 @@
 
 from vivavoce_orchestrator.core.feature import Feature, JobKind
 from vivavoce_orchestrator.features.reports import routes, write
-from vivavoce_orchestrator.features.reports.actions import erase_earlier_reports, erase_reports
+from vivavoce_orchestrator.features.reports.actions import (
+    erase_earlier_reports,
+    erase_reports,
+    export_reports,
+)
 from vivavoce_orchestrator.features.reports.expiry import ReportExpiry
 from vivavoce_orchestrator.features.reports.notice import REPORT_READY
 from vivavoce_orchestrator.features.reports.rules import REPORT
@@ -16,5 +20,6 @@ FEATURE = Feature(
     collections=[Reports, ReportContents, ReportRows],
     erasers=[erase_reports],
     video_erasers=[erase_earlier_reports],
+    exporters=[export_reports],
     extensions=[REPORT_READY],
 )

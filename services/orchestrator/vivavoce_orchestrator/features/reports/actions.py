@@ -6,8 +6,10 @@ from datetime import datetime, timedelta
 
 from vivavoce_common.contracts.reports import ReportOptions, ReportRequest, ReportResource
 from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.holdings import Section
 from vivavoce_orchestrator.core.interviews.read import show_job
 from vivavoce_orchestrator.core.interviews.rules.erased_videos import ErasedAnswer
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.interviews.rules.media import media_key
 from vivavoce_orchestrator.core.jobs.actions import submit_jobs
 from vivavoce_orchestrator.core.jobs.rules.job import Job
@@ -108,3 +110,11 @@ async def erase_earlier_reports(ctx: Context, answer: ErasedAnswer) -> dict[str,
     reports = (await ctx.store[Reports].get_many(holding)).values()
     earlier = [each.id for each in reports if each.expires_at - LIFETIME <= answer.erased_at]
     return {"reports": sum([await delete_report(ctx, answer.tenant_id, each) for each in earlier])}
+
+
+async def export_reports(ctx: Context, interview: Interview) -> list[Section]:
+    """Name the reports that have a row for the interview. Their files name other candidates."""
+    holding = await ctx.store[ReportContents].reports_with([interview.id])
+    reports = (await ctx.store[Reports].get_many(holding)).values()
+    listed = [{"filename": each.filename, "expiresAt": each.expires_at} for each in reports]
+    return [Section("reports", listed)]
