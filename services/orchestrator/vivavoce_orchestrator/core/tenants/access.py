@@ -29,7 +29,7 @@ async def authenticate(ctx: Context, secret: str) -> Caller:
 
 async def caller_of(ctx: Context, key: Key | None) -> Caller:
     tenant = await ctx.store.tenants.get(key.tenant_id) if key and not key.revoked_at else None
-    if key is None or tenant is None:
+    if key is None or tenant is None or tenant.erasure_id:
         raise UnauthorizedError("invalid_key", "Authorization: the key is unknown or revoked.")
     if key.has_expired(clock.now()):
         raise UnauthorizedError(

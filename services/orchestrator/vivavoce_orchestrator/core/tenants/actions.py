@@ -16,7 +16,8 @@ KEY_BYTES = 24
 
 
 async def find_tenant(ctx: Context, tenant_id: str) -> Tenant:
-    if tenant := await ctx.store.tenants.get(tenant_id):
+    tenant = await ctx.store.tenants.get(tenant_id)
+    if tenant and not tenant.erasure_id:
         return tenant
     raise NotFoundError("tenant")
 
@@ -34,7 +35,11 @@ async def create_tenant(
     tenant = amend(
         Tenant(id=tenant_id, tenant_id=tenant_id, name=tenant_id, created_at=now), request
     )
-    if not await ctx.store.tenants.get(tenant_id):
+    holder = await ctx.store.tenants.get(tenant_id)
+    if holder and holder.erasure_id:
+        detail = f"id: {tenant_id} was erased, and is never given again. Choose another."
+        raise ConflictError("tenant_erased", detail)
+    if holder is None:
         await audit(ctx, caller, "tenant.created", tenant_id, now, tenant_id)
         if await ctx.store.tenants.insert(tenant):
             return tenant
@@ -52,7 +57,12 @@ async def change_tenant(
     if held != tenant.policy.legal_hold:
         action = "legal_hold.placed" if held else "legal_hold.lifted"
         await audit(ctx, caller, action, tenant_id, now, tenant_id)
-    return await ctx.store.tenants.update(tenant_id, lambda old: amend(old, changes)) or tenant
+    return (
+        await ctx.store.tenants.update(
+            tenant_id, lambda old: old if old.erasure_id else amend(old, changes)
+        )
+        or tenant
+    )
 
 
 async def create_key(ctx: Context, caller: Caller, request: KeyRequest, now: datetime) -> NewKey:

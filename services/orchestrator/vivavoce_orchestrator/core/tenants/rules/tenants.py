@@ -77,6 +77,8 @@ class Tenant(Record):
     notify_emails: tuple[str, ...] = ()
     """Who is told, with the review link, that an interview is ready."""
     branding: Branding = Branding()
+    erasure_id: str | None = None
+    """The tombstone: once set, the tenant does not exist for any reader."""
 
     def resource(self) -> TenantResource:
         return TenantResource.picked_from(self.model_dump())

@@ -9,16 +9,18 @@ from vivavoce_orchestrator.infra.batching import Batcher
 from vivavoce_orchestrator.infra.database import Database
 from vivavoce_orchestrator.infra.tables import NEWEST_FIRST, Records, Slice
 
+_LIVING = {"erasure_id": None}
+
 
 class Tenants(Records[Tenant]):
     name = "tenants"
     model = Tenant
 
     async def page(self, cursor: str | None, limit: int) -> Slice[Tenant]:
-        return await self._page({}, cursor, limit)
+        return await self._page(_LIVING, cursor, limit)
 
     async def all(self) -> list[Tenant]:
-        return await self._find({})
+        return await self._find(_LIVING)
 
 
 class Keys(Records[Key]):
