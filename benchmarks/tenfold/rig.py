@@ -1,0 +1,87 @@
+"""An installation for one measurement, and meters for its CPU, memory and responsiveness."""
+
+import asyncio
+import contextlib
+import sys
+import time
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import aiohttp
+import psutil
+
+from benchmarks.engine.ours import Platform
+from benchmarks.usage import cpu_seconds, peak_megabytes
+from tests.support.processes import Orchestrator, environment
+from tests.support.servers import Servers, database, virtual_host
+from tests.support.system import ADMIN_KEY, base_settings
+from vivavoce.stack.child import Child
+
+PROBE_SECONDS = 0.01
+ADMIN = {"Authorization": f"Bearer {ADMIN_KEY}"}
+
+
+@dataclass
+class Rig:
+    platform: Platform
+    http: aiohttp.ClientSession
+    amqp_url: str
+    orchestrator: psutil.Process
+    mongodb: psutil.Process
+    folder: Path
+
+    def cpu_seconds(self) -> float:
+        """Of the orchestrator and MongoDB together."""
+        return cpu_seconds([self.orchestrator, self.mongodb])
+
+    def peak_megabytes(self) -> int:
+        return peak_megabytes([self.orchestrator])
+
+    @contextlib.asynccontextmanager
+    async def worker(self, *analyzers: str) -> AsyncIterator[None]:
+        """Run a worker that answers every step of these analyzers at once."""
+        command = [sys.executable, "-m", "benchmarks.engine.noop_worker", self.amqp_url, *analyzers]
+        child = Child("worker", command, environment({}), self.folder / "worker.log")
+        child.launch()
+        try:
+            yield
+        finally:
+            child.kill()
+
+    @contextlib.asynccontextmanager
+    async def stalls(self) -> AsyncIterator[list[float]]:
+        """Ask `/healthz` again and again, and collect the seconds that each answer took."""
+        seconds: list[float] = []
+
+        async def probe() -> None:
+            while True:
+                began = time.perf_counter()
+                async with self.http.get("/healthz"):
+                    seconds.append(time.perf_counter() - began)
+                await asyncio.sleep(PROBE_SECONDS)
+
+        probing = asyncio.create_task(probe())
+        try:
+            yield seconds
+        finally:
+            probing.cancel()
+
+
+@contextlib.asynccontextmanager
+async def installation(
+    servers: Servers, folder: Path, settings: Mapping[str, Any] | None = None
+) -> AsyncIterator[Rig]:
+    with virtual_host(servers.addresses) as amqp_url, database(servers.addresses) as name:
+        base = base_settings(amqp_url, servers.addresses.mongo_url, name, folder / "media")
+        async with (
+            Orchestrator(base | dict(settings or {}), folder / "orchestrator.log") as process,
+            aiohttp.ClientSession(
+                process.url,
+                connector=aiohttp.TCPConnector(limit=0),
+                timeout=aiohttp.ClientTimeout(600),
+            ) as http,
+        ):
+            orchestrator, mongodb = map(psutil.Process, (process.pid, servers.mongodb.pid))
+            yield Rig(Platform(http, ADMIN_KEY), http, amqp_url, orchestrator, mongodb, folder)
