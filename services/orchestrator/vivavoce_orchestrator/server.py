@@ -47,6 +47,7 @@ async def serve(ctx: Context, listener: socket.socket) -> None:
                 tasks.create_task(server.serve([listener]))
                 log.info("orchestrator.started", port=listener.getsockname()[1])
                 await ctx.signals.stopping.wait()
+                ctx.signals.release_watchers()
                 server.should_exit = True
     finally:
         await asyncio.gather(ctx.broker.close(), ctx.outbound.aclose(), ctx.on_exit.aclose())

@@ -2,7 +2,7 @@
 
 from vivavoce_orchestrator.core.event_descriptions import EVENTS
 from vivavoce_orchestrator.core.feature import Feature, JobKind
-from vivavoce_orchestrator.core.interviews import fetch
+from vivavoce_orchestrator.core.interviews import fetch, lookout
 from vivavoce_orchestrator.core.interviews.routes import analysis, events, interviews, media
 from vivavoce_orchestrator.core.interviews.settler import Settler
 from vivavoce_orchestrator.core.jobs.loops.dispatcher import Dispatcher
@@ -28,6 +28,8 @@ CORE = Feature(
         Waker,
         Rescuer,
         Republisher,
+        lookout.for_outcomes,
+        lookout.for_progress,
     ],
     probes=PROBES,
     events=EVENTS,

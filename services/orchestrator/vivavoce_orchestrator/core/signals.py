@@ -13,6 +13,28 @@ from vivavoce_orchestrator.core.jobs.rules.queues import Catalog
 POLL_SECONDS = 0.5
 
 
+class Topics:
+    """The things that callers are waiting on, by id."""
+
+    def __init__(self) -> None:
+        self._watched: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
+
+    def __bool__(self) -> bool:
+        return bool(self._watched)
+
+    def watch(self, topic: str) -> asyncio.Event:
+        """Take this before reading and wait on it afterwards, so no change falls between."""
+        return self._watched.setdefault(topic, asyncio.Event())
+
+    def changed(self, topic: str) -> None:
+        if watched := self._watched.pop(topic, None):
+            watched.set()
+
+    def all_changed(self) -> None:
+        for topic in list(self._watched):
+            self.changed(topic)
+
+
 class Signals:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -24,7 +46,10 @@ class Signals:
         """Marked jobs, for the settler to take."""
         self.stopping = asyncio.Event()
         """Set at SIGTERM, so that replies which are being held end early."""
-        self._watched: WeakValueDictionary[str, asyncio.Event] = WeakValueDictionary()
+        self.outcomes = Topics()
+        """An interview's id changes with the interview, and a tenant's with its feed."""
+        self.progress = Topics()
+        """An interview's id changes with any of its jobs too."""
 
     def moved(self, jobs: Iterable[Job]) -> None:
         """Wake whichever loops have something to do now that these jobs were written."""
@@ -38,21 +63,30 @@ class Signals:
                 self.finished.append(job)
 
     def changed(self, topic: str) -> None:
-        """Wake those who watch this interview's id, or this tenant's for its feed."""
-        if watched := self._watched.pop(topic, None):
-            watched.set()
+        """Wake this replica's watchers at once, ahead of the lookouts."""
+        self.outcomes.changed(topic)
+        self.progress.changed(topic)
 
     def watch(self, topic: str) -> asyncio.Event:
-        """Take this before reading and pass it to `next_look`, so no change falls between."""
-        return self._watched.setdefault(topic, asyncio.Event())
+        return self.outcomes.watch(topic)
+
+    def release_watchers(self) -> None:
+        self.outcomes.all_changed()
+        self.progress.all_changed()
+
+
+async def next_change(change: asyncio.Event, deadline: float) -> bool:
+    """Wait for the change, or a time on the monotonic clock. Return whether the change came."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(deadline - time.monotonic()):
+            await change.wait()
+    return change.is_set()
 
 
 async def next_look(change: asyncio.Event, deadline: float = math.inf) -> None:
-    """Wait for the change, the next poll, or a time on the monotonic clock.
+    """Wait for the change or the next poll, on a topic that no lookout covers.
 
     All watchers poll together, in one query.
     """
     now = time.monotonic()
-    with suppress(TimeoutError):
-        async with asyncio.timeout(min(POLL_SECONDS - now % POLL_SECONDS, deadline - now)):
-            await change.wait()
+    await next_change(change, min(now + POLL_SECONDS - now % POLL_SECONDS, deadline))

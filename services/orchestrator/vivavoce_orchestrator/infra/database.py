@@ -1,5 +1,5 @@
 """The connection to MongoDB. Only this file imports motor; the rest use calls that PyMongo's own
-async client has too.
+clients have too.
 """
 
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from datetime import UTC
 from typing import Any
 
 from motor.motor_asyncio import AsyncIOMotorClient, AsyncIOMotorCollection, AsyncIOMotorDatabase
+from pymongo.database import Database as BlockingDatabase
 from pymongo.errors import ConnectionFailure, PyMongoError
 
 Document = dict[str, Any]
@@ -51,6 +52,11 @@ async def aggregate(collection: Collection, stages: Sequence[Document]) -> list[
     """
     found = collection.aggregate(list(stages), batchSize=10_000, allowDiskUse=False)
     return await found.to_list(None)
+
+
+def blocking(database: Database) -> BlockingDatabase[Document]:
+    """The same connection, for a thread that makes many calls in a row."""
+    return database.delegate
 
 
 def check_reachable(database: Database) -> None:

@@ -71,8 +71,8 @@ async def test_stream_ends_on_erasure_on_disconnect_and_when_its_replica_stops(s
 
     async with watch(system.api, left) as stream:
         await anext(stream)
-        assert left["id"] in system.ctx.signals._watched
-    await until(lambda: left["id"] not in system.ctx.signals._watched)
+        assert system.ctx.signals.progress
+    await until(lambda: not system.ctx.signals.progress)
 
     async with watch(system.api, running) as stream:
         await anext(stream)

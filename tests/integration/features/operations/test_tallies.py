@@ -118,5 +118,4 @@ async def test_no_count_writes_a_temporary_table(tallied):
             await see(tallied.api, what)
         await see(tallied.api, "history", minutes=1440)
         await store.jobs.backlogs()
-        await store.progress.writes("int_1")
     assert spills == []

@@ -5,7 +5,7 @@ import time
 from vivavoce_common.contracts.interviews import Page
 from vivavoce_common.contracts.jobs import EventResource
 from vivavoce_orchestrator.core.context import Context
-from vivavoce_orchestrator.core.signals import next_look
+from vivavoce_orchestrator.core.signals import next_change
 from vivavoce_orchestrator.infra.tables import bad_cursor
 
 _MAX_CURSOR_DIGITS = 18
@@ -27,7 +27,7 @@ async def read_feed(
             continue
         if items or time.monotonic() >= deadline or ctx.signals.stopping.is_set():
             return Page(items=items, next_cursor=str(number))
-        await next_look(change, deadline)
+        await next_change(change, deadline)
 
 
 def _number(cursor: str | None) -> int:

@@ -86,6 +86,7 @@ async def upload(
             idempotency.check_repeat(first.fingerprint, media.fingerprint)
             return first
         if not await ctx.store.media.get(media.id):
+            await delete_media(ctx, tenant_id, [media.id])
             raise GoneError("upload_expired", "The upload took over a day. Send it again.")
     return media
 

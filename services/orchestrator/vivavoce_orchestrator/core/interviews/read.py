@@ -19,7 +19,7 @@ from vivavoce_orchestrator.core.interviews.submit import Accepted
 from vivavoce_orchestrator.core.jobs.rules.forecast import waiting_reason
 from vivavoce_orchestrator.core.jobs.rules.job import Job, State
 from vivavoce_orchestrator.core.jobs.rules.queues import FETCH
-from vivavoce_orchestrator.core.signals import next_look
+from vivavoce_orchestrator.core.signals import next_change
 from vivavoce_orchestrator.infra import exact_json
 from vivavoce_orchestrator.infra.refusals import NotFoundError
 
@@ -29,6 +29,10 @@ async def find_interview(ctx: Context, tenant_id: str | None, interview_id: str)
     interview = await ctx.store.interviews.of_tenant(tenant_id, interview_id)
     if interview is None or interview.erasure_id:
         raise NotFoundError("interview")
+    if tenant_id is None:  # A link has no key, which would have stopped with its tenant.
+        tenant = await ctx.store.tenants.get(interview.tenant_id)
+        if tenant and tenant.erasure_id:
+            raise NotFoundError("interview")
     return interview
 
 
@@ -50,25 +54,25 @@ async def await_end(ctx: Context, tenant_id: str, interview_id: str, seconds: fl
         out_of_time = time.monotonic() >= deadline or ctx.signals.stopping.is_set()
         if interview.status != "processing" or out_of_time:
             return interview
-        await next_look(change, deadline)
+        await next_change(change, deadline)
 
 
 async def show_interview(ctx: Context, interview: Interview, now: datetime) -> InterviewResource:
     """The whole resource, with its results."""
-    steps = (await ctx.store.jobs.steps([interview.id]))[interview.id]
+    steps = await ctx.store.jobs.steps_of(interview.id)
     results = await results_of(ctx, [interview], {job.id for job in steps if job.has_result})
     # A retake or a retry since the interview was read would have changed its steps.
     latest = await find_interview(ctx, interview.tenant_id, interview.id)
     reopened = latest.version != interview.version and interview.status != "processing"
     if reopened or latest.held_media() != interview.held_media():
         return await show_interview(ctx, latest, now)
-    return await _resource(ctx, interview, steps, results, now)
+    return await interview_resource(ctx, interview, steps, results, now)
 
 
 async def show_accepted(ctx: Context, accepted: Accepted, now: datetime) -> InterviewResource:
     if accepted.steps is None:
         return await show_interview(ctx, accepted.interview, now)
-    return await _resource(ctx, accepted.interview, accepted.steps, {}, now)
+    return await interview_resource(ctx, accepted.interview, accepted.steps, {}, now)
 
 
 async def show_without_results(
@@ -77,7 +81,7 @@ async def show_without_results(
     steps: defaultdict[str | None, list[Job]] = defaultdict(list)
     for job in await ctx.store.jobs.steps_to_list([interview.id for interview in interviews]):
         steps[job.interview_id].append(job)
-    return [await _resource(ctx, each, steps[each.id], {}, now) for each in interviews]
+    return [await interview_resource(ctx, each, steps[each.id], {}, now) for each in interviews]
 
 
 async def result(ctx: Context, interview: Interview, video_id: str, analysis: str) -> JsonObject:
@@ -113,7 +117,7 @@ async def show_job(ctx: Context, job: Job) -> JobResource:
     return job_resource(ctx, job, results.get(job.id))
 
 
-async def _resource(
+async def interview_resource(
     ctx: Context,
     interview: Interview,
     stored: Sequence[Job],

@@ -1,11 +1,16 @@
-"""The `jobs` collection, as those who watch interviews poll it."""
+"""What any replica has written, for the callers who wait on this one."""
 
-from collections.abc import Sequence
-
+from vivavoce_orchestrator.core.interviews.store.events import Events
+from vivavoce_orchestrator.core.interviews.store.interviews import Interviews
 from vivavoce_orchestrator.core.jobs.store.jobs import Jobs
-from vivavoce_orchestrator.infra.batching import Batcher
-from vivavoce_orchestrator.infra.database import Database, aggregate
+from vivavoce_orchestrator.infra.change_stream import ChangeStream
+from vivavoce_orchestrator.infra.database import Database, Document
 from vivavoce_orchestrator.infra.tables import Table
+
+_ID = "$documentKey._id"
+_ID_OR_FEED: Document = {
+    "$cond": [{"$eq": ["$ns.coll", Events.name]}, "$fullDocument.tenant_id", _ID]
+}
 
 
 class Progress(Table):
@@ -13,16 +18,12 @@ class Progress(Table):
 
     def __init__(self, database: Database) -> None:
         super().__init__(database)
-        self.writes = Batcher(self._writes_of_each)
-        """How often an interview's jobs have been written: a cheap sign that one has moved."""
+        self.outcomes = ChangeStream(database, [Interviews.name, Events.name], _ID_OR_FEED)
+        """Names the interviews that changed, and the tenants whose feeds grew."""
+        self.work = ChangeStream(database, [Interviews.name, Jobs.name], {"$toString": _ID})
+        """Names the interviews and the jobs that changed."""
 
-    async def _writes_of_each(self, interview_ids: Sequence[str]) -> list[int]:
-        totals = await aggregate(
-            self._collection,
-            [
-                {"$match": {"interview_id": {"$in": list({*interview_ids})}}},
-                {"$group": {"_id": "$interview_id", "writes": {"$sum": "$version"}}},
-            ],
-        )
-        writes = {total["_id"]: total["writes"] for total in totals}
-        return [writes.get(interview_id, 0) for interview_id in interview_ids]
+    async def with_interviews(self, ids: set[str]) -> set[str]:
+        """These ids, and those of the interviews of the jobs among them."""
+        owners = await self._collection.distinct("interview_id", {"_id": {"$in": list(ids)}})
+        return ids | set(owners)

@@ -1,6 +1,6 @@
 """The `jobs` collection, as the engine reads it. Every query here has an index."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import ClassVar, Literal
 
@@ -11,6 +11,7 @@ from vivavoce_orchestrator.core.jobs.rules.fair_dispatch import Hold
 from vivavoce_orchestrator.core.jobs.rules.forecast import Backlog
 from vivavoce_orchestrator.core.jobs.rules.job import HELD, Job, Line, State
 from vivavoce_orchestrator.core.jobs.store.tallies import TalliedJobs
+from vivavoce_orchestrator.infra.batching import Batcher
 from vivavoce_orchestrator.infra.database import Database, Document, aggregate
 from vivavoce_orchestrator.infra.marked_tables import MARKED_INDEX
 
@@ -34,6 +35,8 @@ class Jobs(TalliedJobs):
     def __init__(self, database: Database) -> None:
         super().__init__(database)
         self._snapshot = self._collection.with_options(read_concern=ReadConcern("snapshot"))
+        self.steps_of = Batcher(self._steps_of_each)
+        """One interview's `steps`."""
 
     async def waiting_lines(self) -> list[Line]:
         keys = await self._collection.distinct("line", {"state": State.WAITING})
@@ -103,6 +106,10 @@ class Jobs(TalliedJobs):
             steps[document["interview_id"]].append(self._load(document))
         return steps
 
+    async def _steps_of_each(self, interview_ids: Sequence[str]) -> list[list[Job]]:
+        steps = await self.steps(interview_ids)
+        return [steps[interview_id] for interview_id in interview_ids]
+
     async def steps_to_list(self, interview_ids: Collection[str]) -> list[Job]:
         """Those of their steps that can be read."""
         return await self._list(
@@ -123,6 +130,11 @@ class Jobs(TalliedJobs):
     async def delete_of(self, interview_ids: Collection[str]) -> int:
         """Delete the steps of these interviews, and every other job that derives from them."""
         return await self._delete({"interview_id": {"$in": list(interview_ids)}})
+
+    async def delete_unchanged(self, jobs: Collection[Job]) -> int:
+        """Delete each of these jobs only if it is still at the version that was read."""
+        unchanged = [{"_id": job.id, "version": job.version} for job in jobs]
+        return await self._delete({"$or": unchanged}) if unchanged else 0
 
     # A job is written several times in a second, so these three keep each write small.
 
