@@ -3,6 +3,8 @@
 import asyncio
 import shutil
 import signal
+import subprocess
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -12,6 +14,7 @@ from tests.support.api import ok, problem, video_bytes
 from tests.support.balancer import Balancer
 from tests.support.servers import Addresses, RabbitCluster
 from tests.support.waiting import until
+from vivavoce.stack.ports import LOOPBACK
 
 NODE_FOLDER = "rabbitmq-0"
 QUICK_CHECKS = "[{rabbit, [{channel_tick_interval, 500}]}]."
@@ -111,6 +114,41 @@ async def test_frozen_broker_holds_up_no_submission_and_no_download(start_system
     (await system.worker()).answer_all()
     for interview in interviews:
         await assert_completed_once(system, interview)
+
+
+def set_memory_limit(broker, share):
+    """As `rabbitmqctl set_vm_memory_high_watermark` does."""
+    settings = broker.environment
+    cookie = Path(settings["HOME"], ".erlang.cookie").read_text()
+    address = f"{LOOPBACK}:{settings['RABBITMQ_DIST_PORT']}"
+    call = f"vm_memory_monitor set_vm_memory_high_watermark [{share}]"
+    erl_call = Path(settings["BINDIR"], "erl_call")
+    subprocess.run([erl_call, "-address", address, "-c", cookie, "-a", call], check=True)
+
+
+async def test_memory_alarm_is_named_and_its_steps_run_once_it_clears(
+    start_system, broker, monkeypatch
+):
+    monkeypatch.setattr("vivavoce_orchestrator.infra.broker.TIMEOUT_SECONDS", 2)
+    system = await start_system()
+    (await system.worker()).answer_all()
+
+    async def health():
+        return ok(await system.api.get("/api/v1/queue/health"))
+
+    set_memory_limit(broker, "0.0")
+    try:
+        interview = await system.api.submit()
+        await until(system.ctx.broker.blocked)
+        await system.api.step(interview, waitingReason="broker_down", attempts=0)
+        [issue], [cure] = (seen := await health())["issues"], seen["recommendations"]
+        assert "memory alarm" in issue
+        assert "Start it" not in cure
+        assert "memory alarm" in problem(await system.api.get("/readyz"), 503, "broker_unavailable")
+    finally:
+        set_memory_limit(broker, "0.6")
+    await assert_completed_once(system, interview)
+    assert (await health())["status"] == "healthy"
 
 
 async def test_step_that_outlasts_the_consumer_timeout_is_kept_once(

@@ -14,6 +14,7 @@ from aiormq.exceptions import AMQPError, ChannelInvalidStateError, DeliveryError
 from vivavoce_common.broker import declare_queue
 from vivavoce_common.contracts.messages import QUEUE_PREFIX
 from vivavoce_common.telemetry.tracing import TRACEPARENT
+from vivavoce_orchestrator.infra.shortages import ShortageError
 
 log = structlog.get_logger()
 
@@ -38,6 +39,16 @@ class BrokerError(Exception):
     """RabbitMQ is unreachable, or did not confirm."""
 
 
+class BlockedError(BrokerError, ShortageError):
+    cure = (
+        "Free its memory or disk, or raise its limits: `rabbitmq-diagnostics alarms` says which."
+        " Submissions are accepted meanwhile, and their steps start when the alarm clears."
+    )
+
+    def __init__(self) -> None:
+        super().__init__("RabbitMQ has a memory alarm or a disk alarm, and takes no messages.")
+
+
 class Broker:
     """A connection to RabbitMQ. Any failure drops it, and `run_once` makes a new one."""
 
@@ -52,9 +63,22 @@ class Broker:
     def connected(self) -> bool:
         return self._channel is not None and not self._channel.is_closed
 
+    async def blocked(self) -> bool:
+        """Whether RabbitMQ has stopped reading this connection, as it does during an alarm."""
+        transport = self._connection.transport if self._connection else None
+        if transport is None or transport.connection.is_closed:
+            return False
+        try:
+            async with asyncio.timeout(0):  # It returns at once unless the connection is blocked.
+                await transport.ready()
+        except TimeoutError:
+            return True
+        return False
+
     async def run_once(self, now: datetime) -> float:
         """Connect and declare the queues, unless that is done."""
-        if not self.connected:
+        # A new connection would hear of an alarm only once it had published.
+        if not self.connected and not await self.blocked():
             await self.close()
             try:
                 await self._connect()
@@ -107,6 +131,8 @@ class Broker:
     @asynccontextmanager
     async def _using(self) -> AsyncIterator[AbstractChannel]:
         channel = self._channel
+        if await self.blocked():
+            raise BlockedError
         if channel is None or channel.is_closed:
             raise BrokerError("not connected")
         try:

@@ -1,6 +1,7 @@
 """The media store: large objects, streamed, in a folder or in S3."""
 
 import asyncio
+import errno
 import os
 import secrets
 import shutil
@@ -9,11 +10,24 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
+from vivavoce_orchestrator.infra.shortages import ShortageError
+
 CHUNK_BYTES = 2**20
+RESERVE_BYTES = 256 * 2**20
+"""A folder leaves this much of its disk free, since MongoDB, which may share it, dies without."""
+RESERVE_SHARE = 0.05
+"""A small disk keeps this share free instead."""
 
 
 class MediaStoreError(OSError):
     """The media store is full, unreachable or refusing. Its text is the cause."""
+
+
+class StoreFullError(MediaStoreError, ShortageError):
+    cure = "Free some space on it. Uploads are refused meanwhile, and downloads wait."
+
+    def __init__(self) -> None:
+        super().__init__("The media store's disk is full.")
 
 
 class Objects(Protocol):
@@ -72,12 +86,13 @@ class Folder:
     async def put(self, key: str, chunks: AsyncIterable[bytes]) -> None:
         part = self._root / key / f"{secrets.token_hex(8)}.part"
         with _as_store_error():
+            self._check_room()
             part.parent.mkdir(parents=True, exist_ok=True)
             file = part.open("wb")
         try:
             async for chunk in chunks:  # A failure of the source is not the store's.
                 with _as_store_error():
-                    await asyncio.to_thread(file.write, chunk)
+                    await asyncio.to_thread(self._append, file, chunk)
             with _as_store_error():
                 await asyncio.to_thread(self._commit, file, part)
         finally:
@@ -95,7 +110,16 @@ class Folder:
 
     async def ping(self) -> None:
         with _as_store_error():
-            await asyncio.to_thread(os.stat, f"{self._root}{os.sep}")
+            await asyncio.to_thread(self._check_room)
+
+    def _check_room(self) -> None:
+        disk = shutil.disk_usage(f"{self._root}{os.sep}")
+        if disk.free < min(RESERVE_BYTES, RESERVE_SHARE * disk.total):
+            raise StoreFullError
+
+    def _append(self, file: BinaryIO, chunk: bytes) -> None:
+        self._check_room()
+        file.write(chunk)
 
     def _commit(self, file: BinaryIO, part: Path) -> None:
         file.flush()
@@ -128,9 +152,11 @@ async def _chunks(file: BinaryIO, start: int, end: int) -> AsyncIterator[bytes]:
 def _as_store_error(but: type[OSError] = MediaStoreError) -> Iterator[None]:
     try:
         yield
-    except but:
+    except (but, MediaStoreError):
         raise
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise StoreFullError from error
         raise MediaStoreError(error.strerror or type(error).__name__) from error
 
 

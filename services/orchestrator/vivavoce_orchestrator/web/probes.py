@@ -1,6 +1,7 @@
 """Whether this replica lives, and whether it can do all its work."""
 
 from vivavoce_common.contracts.messages import Acknowledgement
+from vivavoce_orchestrator.infra.broker import BlockedError
 from vivavoce_orchestrator.infra.refusals import UnavailableError
 from vivavoce_orchestrator.web.parameters import Ctx
 from vivavoce_orchestrator.web.routing import api_router
@@ -20,6 +21,8 @@ async def check_ready(ctx: Ctx, broker: bool = True) -> Acknowledgement:
     """
     ctx.store.check_reachable()
     await ctx.store.ping()
+    if broker and await ctx.broker.blocked():
+        raise UnavailableError("broker_unavailable", str(BlockedError()))
     if broker and not ctx.broker.connected:
         raise UnavailableError("broker_unavailable", "RabbitMQ is down. Check VIVAVOCE_AMQP_URL.")
     return Acknowledgement()

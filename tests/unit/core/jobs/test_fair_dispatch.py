@@ -1,3 +1,5 @@
+from collections import Counter
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -18,21 +20,42 @@ def analysis_step(interview):
     return plan(interview, [], interview.created_at).create[1]
 
 
+def share(limits, room, last_served=(), tasks=None):
+    lines = map(Line.parse, limits.per_line)
+    turns = fair_dispatch.in_turn(lines, {line.tenant_id: line for line in last_served})
+    return fair_dispatch.share(turns, limits, room, tasks)
+
+
 def test_tenants_take_turns_from_the_one_after_the_last_served():
     limits = Limits.of(ANALYZER, LINES, {}, [])
-    assert fair_dispatch.share(limits, 1, last_served=X) == {Y: 1}
-    assert fair_dispatch.share(limits, 4, last_served=Y) == {Z: 2, X: 1, Y: 1}
+    assert share(limits, 1, last_served=[LINES[2], LINES[0]]) == [Y]
+    assert share(limits, 4, last_served=[LINES[1]]) == [Z, X, Y, Z]
+
+
+def test_many_lines_earn_a_tenant_no_more_turns_and_rotate_among_themselves():
+    lanes = [Line("a", "x", lane) for lane in "123"]
+    limits = Limits.of(ANALYZER, [*lanes, LINES[1]], {}, [])
+    assert share(limits, 5, last_served=[lanes[1], LINES[1]]) == ["a/x/3", Y, "a/x/1", Y, "a/x/2"]
 
 
 def test_tenant_at_its_limit_leaves_the_room_to_others():
     holds = [Hold(f"j{slot}", X, State.ACTIVE, slot, None) for slot in (0, 1)]
     limits = Limits.of(ANALYZER, LINES[:2], {"x": PLANS["free"]}, holds)
-    assert fair_dispatch.share(limits, 5, "") == {Y: 5}
+    assert share(limits, 5) == [Y] * 5
 
 
 def test_downloads_ignore_the_plan():
     limits = Limits.of(Queue(exempt_from_plans=True), LINES[:1], {"x": PLANS["free"]}, [])
-    assert fair_dispatch.share(limits, 9, "") == {X: 9}
+    assert share(limits, 9) == [X] * 9
+
+
+def test_tenants_whose_jobs_hang_leave_places_in_the_process_for_another():
+    hanging = Counter()
+    for line in LINES[:2]:
+        limits = Limits.of(Queue(), [line], {}, [])
+        hanging[line.tenant_id] = len(share(limits, 256 - hanging.total(), tasks=hanging))
+    assert hanging == {"x": 192, "y": 48}
+    assert share(Limits.of(Queue(), LINES, {}, []), 16, tasks=hanging) == [Z] * 12
 
 
 @given(st.integers(1, 6), st.integers(1, 9), st.sets(st.integers(0, 8)), st.integers(0, 20))
@@ -40,7 +63,7 @@ def test_seats_are_free_and_within_both_limits(per_tenant, overall, taken, room)
     holds = [Hold(f"held{slot}", X, State.ACTIVE, slot, slot) for slot in taken]
     queue = Queue(concurrency=overall)
     limits = Limits.of(queue, LINES[:1], {"x": Plan(concurrency=per_tenant)}, holds)
-    count = fair_dispatch.share(limits, room, "").get(X, 0)
+    count = len(share(limits, room))
     seated = fair_dispatch.seat([waiting_job(f"j{n}", "x") for n in range(count)], limits)
 
     assert count == max(0, min(room, min(per_tenant, overall) - len(taken)))

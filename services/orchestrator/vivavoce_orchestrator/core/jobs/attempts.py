@@ -19,6 +19,8 @@ log = structlog.get_logger()
 MAX_CODE_LENGTH = 100
 MAX_MESSAGE_LENGTH = 2000
 """A job keeps the error of every attempt, so each is cut to this."""
+POSTPONEMENT = timedelta(seconds=15)
+"""Short beside the life of a presigned address."""
 
 
 async def start(ctx: Context, ticket: Ticket, worker: str | None, now: datetime) -> Job | None:
@@ -70,6 +72,18 @@ async def fail(
             return lifecycle.release(job, ticket, worker, now)
         queue = ctx.catalog.queue(job.queue)
         return lifecycle.fail(job, ticket, worker, error, queue, now, not_before=not_before)
+
+    await apply(ctx, ticket.job_id, rule)
+
+
+async def postpone(ctx: Context, ticket: Ticket, worker: str, cause: Error, now: datetime) -> None:
+    """Put off a job that cannot run until an operator acts. It costs no attempt, however often."""
+
+    def rule(job: Job) -> Job:
+        released = lifecycle.release(job, ticket, worker, now)
+        if released is job:
+            return job
+        return lifecycle.queue_up(released, now + POSTPONEMENT, now).but(error=cause)
 
     await apply(ctx, ticket.job_id, rule)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable
 
 from vivavoce_common.contracts.operations import Dependency
 from vivavoce_orchestrator.core.context import Context
@@ -9,6 +10,7 @@ from vivavoce_orchestrator.core.feature import Probe
 from vivavoce_orchestrator.infra.broker import BrokerError
 from vivavoce_orchestrator.infra.database import StoreError
 from vivavoce_orchestrator.infra.media_store import MediaStoreError
+from vivavoce_orchestrator.infra.shortages import ShortageError
 
 PROBE_SECONDS = 5
 
@@ -22,22 +24,29 @@ async def probe_all(ctx: Context, *, writing: bool) -> list[Dependency]:
 
 async def _run(ctx: Context, probe: Probe, thorough: bool) -> Dependency:
     check = probe.thorough_check if thorough and probe.thorough_check else probe.check
-    began = time.monotonic()
+    began, problem, cure = time.monotonic(), None, probe.cure
     try:
-        cause = await asyncio.wait_for(check(ctx), PROBE_SECONDS)
-    except TimeoutError:
-        cause = f"no answer in {PROBE_SECONDS} s"
-    except (BrokerError, MediaStoreError) as error:
-        cause = str(error)
-    except (OSError, StoreError) as error:
-        cause = type(error).__name__
-    latency = round(1000 * (time.monotonic() - began), 1)
-    if cause is None:
-        return Dependency(name=probe.name, status="up", latency_ms=latency)
+        if cause := await _cause_of_outage(check(ctx)):
+            problem = f"{probe.title} is down: {cause.removesuffix('.')}."
+    except ShortageError as shortage:
+        problem, cure = str(shortage), shortage.cure
     return Dependency(
         name=probe.name,
-        status="down",
-        latency_ms=latency,
-        problem=f"{probe.title} is down: {cause.removesuffix('.')}.",
-        recommendation=probe.cure,
+        status="down" if problem else "up",
+        latency_ms=round(1000 * (time.monotonic() - began), 1),
+        problem=problem,
+        recommendation=cure if problem else None,
     )
+
+
+async def _cause_of_outage(check: Awaitable[str | None]) -> str | None:
+    try:
+        return await asyncio.wait_for(check, PROBE_SECONDS)
+    except ShortageError:
+        raise
+    except TimeoutError:
+        return f"no answer in {PROBE_SECONDS} s"
+    except (BrokerError, MediaStoreError) as error:
+        return str(error)
+    except (OSError, StoreError) as error:
+        return type(error).__name__

@@ -1,9 +1,10 @@
 """Hands waiting jobs to analyzers or handlers when they have room, fairly and within the limits."""
 
 import asyncio
-from collections import defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
+from itertools import chain
 from typing import NamedTuple, Protocol
 
 from vivavoce_orchestrator.core.context import Context
@@ -21,6 +22,8 @@ FOLLOW_UP_SECONDS = 0.02
 class Capacity(NamedTuple):
     room: int
     workers: int
+    tasks: Mapping[str, int] | None = None
+    """Where jobs keep their room while they run: how many each tenant has."""
 
 
 class Outlet(Protocol):
@@ -50,7 +53,7 @@ class Dispatcher:
         self.wake = wake
         self._ctx = ctx
         self._outlet = outlet
-        self._last_served: defaultdict[str, str] = defaultdict(str)
+        self._last_served: defaultdict[str, dict[str, Line]] = defaultdict(dict)
 
     async def run_once(self, now: datetime) -> float:
         lines, holds = await self._read_queues()
@@ -62,30 +65,33 @@ class Dispatcher:
             return self._outlet.idle_seconds
 
         store = self._ctx.store
-        tenant_ids = {line.tenant_id for queue in lines.values() for line in queue}
-        pauses, tenants, capacities = await asyncio.gather(
+        pauses, capacities = await asyncio.gather(
             store.pauses.all(),
-            store.tenants.get_many(tenant_ids),
             asyncio.gather(*(self._outlet.capacity(queue, holds[queue]) for queue in lines)),
         )
-        plans = {tenant.id: tenant.plan for tenant in tenants.values()}
+        turns = {
+            queue: self._next_turns(queue, lines[queue], holds[queue], capacity, pauses)
+            for queue, capacity in zip(lines, capacities, strict=True)
+        }
+        tenant_ids = {own[0].tenant_id for queue in turns.values() for own in queue}
+        plans = {
+            name: each.plan for name, each in (await store.tenants.get_many(tenant_ids)).items()
+        }
         limits: dict[str, Limits] = {}
-        shares: dict[str, int] = {}
+        dealt: dict[str, list[str]] = {}
         for queue, capacity in zip(lines, capacities, strict=True):
-            running = [
-                line for line in lines[queue] if not is_paused(pauses, queue, line.tenant_id)
-            ]
-            limits[queue] = Limits.of(self._ctx.catalog.queue(queue), running, plans, holds[queue])
+            settings = self._ctx.catalog.queue(queue)
+            limits[queue] = Limits.of(settings, chain(*turns[queue]), plans, holds[queue])
             self._ctx.observations.queue_states[queue] = _queue_state(
                 capacity, limits[queue], pauses
             )
             await self._recall_paused(queue, holds[queue], pauses)
             if capacity:
-                shares |= fair_dispatch.share(
-                    limits[queue], capacity.room, self._last_served[queue]
+                dealt[queue] = fair_dispatch.share(
+                    turns[queue], limits[queue], capacity.room, capacity.tasks
                 )
 
-        chosen, rate_wait = await self._choose(shares, limits)
+        chosen, rate_wait = await self._choose(dealt, limits)
         sent = await store.jobs.save_many(self._outlet.prepare(job, now) for job in chosen)
         await self._outlet.send(sent)
         return FOLLOW_UP_SECONDS if chosen else rate_wait
@@ -105,24 +111,44 @@ class Dispatcher:
                 lines.setdefault(queue, [])
         return {queue: lines[queue] for queue in lines if self._outlet.serves(queue)}, holds
 
+    def _next_turns(
+        self,
+        queue: str,
+        lines: Sequence[Line],
+        holds: Sequence[Hold],
+        capacity: Capacity | None,
+        pauses: Collection[Pause],
+    ) -> list[list[Line]]:
+        """The lines of the tenants who could get a turn now, or who may be at their limit.
+
+        A tenant that holds nothing can take a job, so the room is gone after that many of them.
+        """
+        running = (line for line in lines if not is_paused(pauses, queue, line.tenant_id))
+        holders = {Line.parse(line).tenant_id for line in {hold.line for hold in holds}}
+        reach = len(holders) + (capacity.room if capacity else 0)
+        turns = fair_dispatch.in_turn(running, self._last_served[queue])
+        return [own for n, own in enumerate(turns) if n < reach or own[0].tenant_id in holders]
+
     async def _choose(
-        self, shares: Mapping[str, int], limits: Mapping[str, Limits]
+        self, dealt: Mapping[str, Sequence[str]], limits: Mapping[str, Limits]
     ) -> tuple[list[Job], float]:
         """The jobs to dispatch, and the seconds to wait if a limit let none through."""
-        fronts: dict[str, dict[str, list[Job]]] = defaultdict(dict)
-        for job in await self._ctx.store.jobs.heads(shares):
-            fronts[job.queue].setdefault(job.line, []).append(job)
+        fronts: defaultdict[str, deque[Job]] = defaultdict(deque)
+        for job in await self._ctx.store.jobs.heads(Counter(chain(*dealt.values()))):
+            fronts[job.line].append(job)
         chosen: list[Job] = []
         rate_wait = BACKLOG_SECONDS
-        for queue, front in fronts.items():
-            jobs = fair_dispatch.interleave(front.values())
+        for queue, lines in dealt.items():
+            if not (jobs := [fronts[line].popleft() for line in lines if fronts[line]]):
+                continue
             if rate := self._ctx.catalog.queue(queue).rate:
                 named = {f"{job.id}/{job.dispatch}": job for job in jobs}
                 grant = await self._ctx.store.rates.take(f"queue/{queue}", rate, list(named))
                 jobs = [named[name] for name in grant.granted]
                 rate_wait = min(rate_wait, max(grant.retry_after, FOLLOW_UP_SECONDS))
-            if jobs:
-                self._last_served[queue] = jobs[-1].line
+            for job in jobs:
+                self._last_served[queue].pop(job.tenant_id, None)  # So that it goes to the end.
+                self._last_served[queue][job.tenant_id] = Line.parse(job.line)
             chosen += fair_dispatch.seat(jobs, limits[queue])
         return chosen, rate_wait
 

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import socket
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -25,6 +25,7 @@ from vivavoce_orchestrator.infra import clock, exact_json
 from vivavoce_orchestrator.infra.database import StoreError
 from vivavoce_orchestrator.infra.media_store import MediaStoreError
 from vivavoce_orchestrator.infra.refusals import RefusalError
+from vivavoce_orchestrator.infra.shortages import ShortageError
 
 log = structlog.get_logger()
 
@@ -35,6 +36,10 @@ _RELEASE = Error(code=RELEASED, message="Its orchestrator stopped.")
 _until_stored = retry(retry=retry_if_exception_type(StoreError), wait=wait_fixed(1))
 
 
+class _PostponedError(JobError):
+    """Something has run out, so the job waits for as long as that lasts."""
+
+
 class Runner:
     idle_seconds = 1.0
     """A process that runs handlers for other replicas learns of their jobs only by looking."""
@@ -43,14 +48,16 @@ class Runner:
         self._ctx = ctx
         self._handlers = handlers
         self._name = f"orchestrator-{socket.gethostname()}-{os.getpid()}"
-        self._tasks: defaultdict[str, set[asyncio.Task[None]]] = defaultdict(set)
+        self._tasks: defaultdict[str, dict[asyncio.Task[None], str]] = defaultdict(dict)
+        """Each queue's running attempts, with their tenants."""
 
     def serves(self, queue: str) -> bool:
         return queue in self._handlers
 
     async def capacity(self, queue: str, holds: Sequence[Hold]) -> Capacity:
         workers = self._ctx.catalog.queue(queue).concurrency or MAX_TASKS_PER_QUEUE
-        return Capacity(MAX_TASKS_PER_QUEUE - len(self._tasks[queue]), workers)
+        tenants = Counter(self._tasks[queue].values())
+        return Capacity(MAX_TASKS_PER_QUEUE - tenants.total(), workers, tenants)
 
     def prepare(self, job: Job, now: datetime) -> Job:
         dispatched = lifecycle.dispatch(job, now)
@@ -59,8 +66,8 @@ class Runner:
     async def send(self, jobs: Sequence[Job]) -> None:
         for job in jobs:
             task = asyncio.create_task(self._attempt(job))
-            self._tasks[job.queue].add(task)
-            task.add_done_callback(self._tasks[job.queue].discard)
+            self._tasks[job.queue][task] = job.tenant_id
+            task.add_done_callback(self._tasks[job.queue].pop)
         attempts.report(self._ctx, jobs)
 
     async def withdraw(self, queue: str) -> None:
@@ -109,6 +116,8 @@ class Runner:
             return failure
         except RefusalError as refusal:
             return JobError(refusal.code, refusal.detail)
+        except ShortageError as shortage:
+            return _PostponedError(lifecycle.INTERRUPTED, str(shortage), retryable=True)
         except StoreError:
             return JobError.of(lifecycle.interrupted("MongoDB"))
         except Exception as error:
@@ -126,6 +135,9 @@ class Runner:
     async def _record(self, job: Job, outcome: str | JobError | None) -> None:
         if not isinstance(outcome, JobError):
             await attempts.complete(self._ctx, job.ticket, outcome, None, clock.now())
+            return
+        if isinstance(outcome, _PostponedError):
+            await attempts.postpone(self._ctx, job.ticket, self._name, outcome.error, clock.now())
             return
         wait = outcome.wait if isinstance(outcome, RetryLaterError) else timedelta(0)
         await attempts.fail(self._ctx, job.ticket, self._name, outcome.error, clock.now(), wait)

@@ -1,10 +1,10 @@
-"""Choose the next jobs to dispatch, taking the lines of a queue in rotation within their limits."""
+"""Choose the next jobs to dispatch, taking tenants in rotation within their limits."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import count, zip_longest
+from itertools import count, groupby, repeat, zip_longest
 from typing import NamedTuple, TypeVar
 
 from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, State
@@ -15,6 +15,12 @@ LOOKAHEAD_SECONDS = 0.25
 """The broker holds this much work, at the present pace, beyond one message for each worker."""
 MAX_UNSTARTED_PER_WORKER = 256
 """Keeps a worker that sets no prefetch from swallowing the backlog."""
+TASKS_PER_FREE_PLACE = 3
+"""A tenant starts no job while it runs this many for each place that is free in the process.
+
+Alone it gets three quarters of the places. However many tenants' jobs hang, a tenant that runs
+nothing finds a place for as long as any is free.
+"""
 
 
 Item = TypeVar("Item")
@@ -70,29 +76,56 @@ def window(ready: int, workers: int, unstarted: int, jobs_per_second: float) -> 
     return max(0, min(wanted, workers * MAX_UNSTARTED_PER_WORKER - unstarted))
 
 
-def share(limits: Limits, room: int, last_served: str) -> dict[str, int]:
-    """Deal out `room` one job at a time, starting with the line after the one last served."""
-    if limits.overall is not None:
-        room = min(room, limits.overall - len(limits.holds))
-    free = limits.free(room)
-    in_turn = sorted(free, key=lambda line: (line <= last_served, line))
-    deals = interleave([[line] * free[line] for line in in_turn])
-    return Counter(deals[: max(room, 0)])
+def in_turn(lines: Iterable[Line], last_served: Mapping[str, Line]) -> list[list[Line]]:
+    """Group a queue's lines by tenant, in the order of their turns.
+
+    `last_served` has each tenant's last served line, and ends with the last served tenant. The
+    tenants rotate, and so do the lines of each, so many lines earn a tenant no more turns.
+    """
+    last_tenant = next(reversed(list(last_served)), "")
+
+    def place(line: Line) -> tuple[bool, str, bool, str]:
+        served = line.tenant_id in last_served and line <= last_served[line.tenant_id]
+        return line.tenant_id <= last_tenant, line.tenant_id, served, line.lane
+
+    ordered = sorted(lines, key=place)
+    return [list(own) for _, own in groupby(ordered, key=lambda line: line.tenant_id)]
 
 
-def interleave(lines: Iterable[Sequence[Item]]) -> list[Item]:
+def share(
+    turns: Iterable[Sequence[Line]], limits: Limits, room: int, tasks: Mapping[str, int] | None
+) -> list[str]:
+    """Deal out `room` one job at a time, and give the line of each.
+
+    Where the room is a process's own, `tasks` counts what each tenant already runs there.
+    """
+    most = room if limits.overall is None else min(room, limits.overall - len(limits.holds))
+    free = limits.free(most)
+    hands = (interleave(repeat(str(line), free[str(line)]) for line in own) for own in turns)
+    dealt: list[str] = []
+    running = Counter(tasks)
+    for line in interleave(hands):
+        if len(dealt) >= most:
+            break
+        tenant_id = Line.parse(line).tenant_id
+        if tasks is None or running[tenant_id] < TASKS_PER_FREE_PLACE * (room - len(dealt)):
+            running[tenant_id] += 1
+            dealt.append(line)
+    return dealt
+
+
+def interleave(lines: Iterable[Iterable[Item]]) -> Iterator[Item]:
     """The first of each line, then the second of each, and so on."""
-    return [item for turn in zip_longest(*lines) for item in turn if item is not None]
+    return (item for turn in zip_longest(*lines) for item in turn if item is not None)
 
 
 def seat(jobs: Iterable[Job], limits: Limits) -> list[Job]:
     """Give each job a free numbered slot. A unique index refuses the loser of a race for one."""
     overall = _free_slots({hold.queue_slot for hold in limits.holds})
-    per_line = {
-        line: _free_slots({hold.slot for hold in limits.holds if hold.line == line})
-        for line, limit in limits.per_line.items()
-        if limit is not None
-    }
+    taken: defaultdict[str, set[int | None]] = defaultdict(set)
+    for hold in limits.holds:
+        taken[hold.line].add(hold.slot)
+    per_line = {line: _free_slots(taken[line]) for line, limit in limits.per_line.items() if limit}
     return [
         job.but(
             slot=next(per_line[job.line]) if job.line in per_line else None,

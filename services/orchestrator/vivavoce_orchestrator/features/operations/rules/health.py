@@ -1,5 +1,6 @@
 """What is wrong with the queues, how to cure it, and whether it is worth an alert."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -21,6 +22,7 @@ Kind = Literal[
     "stuck",
     "error_rate",
     "slow",
+    "crowded",
     "backlog",
     "paused",
     "dead_letters",
@@ -34,6 +36,9 @@ SLOW_FACTOR = 3
 SLOW_FLOOR_SECONDS = 30
 """Answers differ in length, so slow is several times the usual, and long enough to notice."""
 SLOW_SHARE_OF_TIMEOUT = 0.5
+CROWD_JOBS = 50
+CROWD_SECONDS = 5
+"""So many of one tenant's jobs, each running so long, are waiting on a server of that tenant's."""
 
 
 class Finding(Value):
@@ -91,7 +96,7 @@ def status_of(findings: Sequence[Finding]) -> HealthStatus:
 
 def diagnose(snapshot: Snapshot) -> list[Finding]:
     """List what is wrong, the gravest first."""
-    checks = (_dependencies, _standstills, _stuck, _errors, _slowness, _backlog, _pauses)
+    checks = (_dependencies, _standstills, _stuck, _errors, _slowness, _crowds, _backlog, _pauses)
     return [finding for check in checks for finding in check(snapshot)]
 
 
@@ -199,6 +204,24 @@ def _slowness(snapshot: Snapshot) -> Iterator[Finding]:
             " If its jobs are just larger now, raise its timeoutSeconds.",
             alarming=longest > near_timeout or lately.jobs >= MIN_JOBS_FOR_ALERT,
         )
+
+
+def _crowds(snapshot: Snapshot) -> Iterator[Finding]:
+    """Name the tenant whose slow downloads or deliveries have filled its share of a queue."""
+    for queue in snapshot.required:
+        slow = (job for job in queue.active if running_seconds(job, snapshot.at) >= CROWD_SECONDS)
+        for tenant_id, running in Counter(job.tenant_id for job in slow).most_common(1):
+            waiting = queue.counts.of(Selection(tenant_id)).in_state(State.WAITING).jobs
+            if running >= CROWD_JOBS and waiting and not queue.settings.on_broker:
+                yield Finding(
+                    kind="crowded",
+                    queue=queue.name,
+                    message=f"{queue.name} is stalled for the tenant {tenant_id}: {running:,} of"
+                    f" its jobs have run for over {CROWD_SECONDS} s, with {waiting:,} waiting.",
+                    recommendation="Check the servers that these jobs call. Other tenants' jobs"
+                    " go on meanwhile.",
+                    alarming=False,
+                )
 
 
 def _backlog(snapshot: Snapshot) -> Iterator[Finding]:
