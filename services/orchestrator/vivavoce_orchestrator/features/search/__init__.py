@@ -1,6 +1,7 @@
 """Search in what candidates said, on MongoDB or on a search server."""
 
 from vivavoce_orchestrator.core.feature import Feature, JobKind, Probe
+from vivavoce_orchestrator.core.holdings import as_stored
 from vivavoce_orchestrator.features.search import index_job, routes
 from vivavoce_orchestrator.features.search.actions import probe
 from vivavoce_orchestrator.features.search.indexer import Indexer
@@ -18,6 +19,7 @@ FEATURE = Feature(
     routers=[routes.router],
     loops=[Indexer],
     collections=[Transcripts, Unindexed],
+    exporters=[as_stored(Transcripts)],
     erasers=[erase_transcripts],
     video_erasers=[erase_transcript],
     probes=[

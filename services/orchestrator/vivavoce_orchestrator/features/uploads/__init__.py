@@ -2,6 +2,7 @@
 
 from vivavoce_orchestrator.core.feature import Feature
 from vivavoce_orchestrator.features.uploads.erase import erase_answer_uploads, erase_uploads
+from vivavoce_orchestrator.features.uploads.export import export_uploads
 from vivavoce_orchestrator.features.uploads.routes import tus, upload_links
 from vivavoce_orchestrator.features.uploads.store import Links, Parts
 from vivavoce_orchestrator.features.uploads.sweeper import Sweeper
@@ -10,6 +11,7 @@ FEATURE = Feature(
     routers=[tus.router, upload_links.router],
     loops=[Sweeper],
     collections=[Links, Parts],
+    exporters=[export_uploads],
     erasers=[erase_uploads],
     video_erasers=[erase_answer_uploads],
 )
