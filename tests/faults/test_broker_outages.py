@@ -148,6 +148,7 @@ async def test_memory_alarm_is_named_and_its_steps_run_once_it_clears(
     finally:
         set_memory_limit(broker, "0.6")
     await assert_completed_once(system, interview)
+    await until(lambda: system.ctx.broker.connected)
     assert (await health())["status"] == "healthy"
 
 

@@ -4,7 +4,7 @@ clients have too.
 
 from collections.abc import Sequence
 from datetime import UTC
-from typing import Any
+from typing import Any, cast
 
 from motor.motor_asyncio import AsyncIOMotorClient, AsyncIOMotorCollection, AsyncIOMotorDatabase
 from pymongo.database import Database as BlockingDatabase
@@ -56,7 +56,7 @@ async def aggregate(collection: Collection, stages: Sequence[Document]) -> list[
 
 def blocking(database: Database) -> BlockingDatabase[Document]:
     """The same connection, for a thread that makes many calls in a row."""
-    return database.delegate
+    return cast(BlockingDatabase[Document], database.delegate)
 
 
 def check_reachable(database: Database) -> None:

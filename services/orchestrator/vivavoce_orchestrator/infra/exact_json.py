@@ -9,6 +9,9 @@ from typing import Any
 import msgspec
 from pydantic import BaseModel
 
+Raw = msgspec.Raw
+"""Text that is JSON already, and is encoded as it stands."""
+
 
 def _number(text: str) -> float | Decimal:
     rounded = float(text)

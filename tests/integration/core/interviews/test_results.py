@@ -106,3 +106,15 @@ async def test_no_stored_document_breaks_a_list_or_a_report(system):
     assert absurd["id"] in await report_text(api)
     [usage] = json.loads(await report_text(api, type="usage", format="json"))
     assert usage["mediaSeconds"] == 2 * sound["summary"]["durationSeconds"]
+
+
+async def test_large_results_are_streamed_as_they_were_posted(system):
+    interview, worker = await system.api.submit(2), await system.worker()
+    posted = {}
+    for letter in "ğ😀":
+        step = await worker.take()
+        posted[step.body["videoId"]] = result = {"text": letter * 2**19, "count": 2**70}
+        ok(await step.complete(result))
+    ended = await system.api.ended(interview)
+    assert {video["id"]: video["results"]["echo"] for video in ended["videos"]} == posted
+    assert ended.keys() == interview.keys()

@@ -1,6 +1,6 @@
 """Store, find and delete the files of steps."""
 
-from collections.abc import AsyncIterable, AsyncIterator, Sequence
+from collections.abc import AsyncIterable, Sequence
 from datetime import datetime
 
 from vivavoce_common.contracts.messages import MAX_FILE_BYTES
@@ -15,12 +15,12 @@ from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.jobs.rules import lifecycle
 from vivavoce_orchestrator.core.jobs.rules.job import Job, Ticket
 from vivavoce_orchestrator.infra import exact_json
+from vivavoce_orchestrator.infra.capped_stream import CappedStream
 from vivavoce_orchestrator.infra.records import new_id
 from vivavoce_orchestrator.infra.refusals import (
     GoneError,
     InvalidError,
     NotFoundError,
-    TooLargeError,
 )
 
 
@@ -51,10 +51,13 @@ async def save_file(
         raise InvalidError("too_many_files", f"A step may store {MAX_FILES:,} files.")
     await ctx.store.files.insert(file)
     try:
-        size = await _write(ctx, file, chunks)
+        await ctx.store.objects.put(
+            file.key, content := CappedStream(chunks, MAX_FILE_BYTES, "file")
+        )
         # A retake or an erasure either finds the record, or has ended the video before this read.
         if not (
-            await _is_wanted(ctx, job, file) and await ctx.store.files.save(file.but(size=size))
+            await _is_wanted(ctx, job, file)
+            and await ctx.store.files.save(file.but(size=content.size))
         ):
             raise step_finished()
     except Exception:
@@ -79,21 +82,6 @@ async def delete_files(ctx: Context, files: Sequence[StepFile]) -> None:
     for file in files:
         await ctx.store.objects.delete(file.key)
     await ctx.store.files.delete([file.id for file in files])
-
-
-async def _write(ctx: Context, file: StepFile, chunks: AsyncIterable[bytes]) -> int:
-    size = 0
-
-    async def counted() -> AsyncIterator[bytes]:
-        nonlocal size
-        async for chunk in chunks:
-            size += len(chunk)
-            if size > MAX_FILE_BYTES:
-                raise TooLargeError("file", MAX_FILE_BYTES)
-            yield chunk
-
-    await ctx.store.objects.put(file.key, counted())
-    return size
 
 
 async def _is_wanted(ctx: Context, job: Job, file: StepFile) -> bool:

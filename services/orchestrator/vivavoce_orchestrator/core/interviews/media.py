@@ -14,19 +14,23 @@ from vivavoce_orchestrator.core.interviews.rules.media import (
     not_media,
 )
 from vivavoce_orchestrator.infra import idempotency
+from vivavoce_orchestrator.infra.capped_stream import CappedStream
 from vivavoce_orchestrator.infra.records import new_id
-from vivavoce_orchestrator.infra.refusals import GoneError, TooLargeError
+from vivavoce_orchestrator.infra.refusals import GoneError
 
 
 class Recording:
     """A stream of bytes that measures itself as it passes, and ends at the size limit."""
 
     def __init__(self, chunks: AsyncIterable[bytes], max_bytes: int) -> None:
-        self._chunks = aiter(chunks)
-        self._max_bytes = max_bytes
+        self._source = CappedStream(chunks, max_bytes, "recording")
+        self._chunks = aiter(self._source)
         self._digest = hashlib.sha256()
-        self.size = 0
         self.head = b""
+
+    @property
+    def size(self) -> int:
+        return self._source.size
 
     async def read_head(self) -> None:
         """Read enough to tell a recording, and of anything else, enough to name the cause."""
@@ -42,9 +46,9 @@ class Recording:
         self.head = b"".join(chunks)
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        yield self._count(self.head)
+        yield self._hash(self.head)
         async for chunk in self._chunks:
-            yield self._count(chunk)
+            yield self._hash(chunk)
 
     def describe(self, media: Media) -> Media:
         return media.but(
@@ -55,10 +59,7 @@ class Recording:
             fingerprint=self._digest.hexdigest(),
         )
 
-    def _count(self, chunk: bytes) -> bytes:
-        self.size += len(chunk)
-        if self.size > self._max_bytes:
-            raise TooLargeError("recording", self._max_bytes)
+    def _hash(self, chunk: bytes) -> bytes:
         self._digest.update(chunk)
         return chunk
 

@@ -54,7 +54,7 @@ async def follow(ctx: Context, tenant_id: str, interview_id: str) -> AsyncIterat
 
 
 async def _snapshot(ctx: Context, interview: Interview, steps: Sequence[Job]) -> Snapshot:
-    resource = await interview_resource(ctx, interview, steps, {}, clock.now())
+    resource = await interview_resource(ctx, interview, steps, clock.now())
     state = resource.model_dump(exclude=_RESULTS)
     # The estimate moves with the clock alone, which is no news.
     digest = derived_id(str(resource.version), exact_json.encode(state | {"estimatedFinishAt": 0}))

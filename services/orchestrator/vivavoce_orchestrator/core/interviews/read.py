@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from pydantic_core import from_json
 
@@ -12,7 +13,7 @@ from vivavoce_common.contracts.fields import without_secrets
 from vivavoce_common.contracts.interviews import InterviewResource, StepResource, VideoResource
 from vivavoce_common.contracts.jobs import JobResource
 from vivavoce_orchestrator.core.context import Context
-from vivavoce_orchestrator.core.interviews.results import results_of
+from vivavoce_orchestrator.core.interviews.results import parsed, result_texts, results_of
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video
 from vivavoce_orchestrator.core.interviews.rules.plan import plan, stages
 from vivavoce_orchestrator.core.interviews.submit import Accepted
@@ -22,6 +23,13 @@ from vivavoce_orchestrator.core.jobs.rules.queues import FETCH
 from vivavoce_orchestrator.core.signals import next_change
 from vivavoce_orchestrator.infra import exact_json
 from vivavoce_orchestrator.infra.refusals import NotFoundError
+
+
+class Unparsed(NamedTuple):
+    resource: InterviewResource
+    """Without its results."""
+    results: dict[str, dict[str, str]]
+    """Their JSON text, by video and analysis."""
 
 
 async def find_interview(ctx: Context, tenant_id: str | None, interview_id: str) -> Interview:
@@ -59,20 +67,37 @@ async def await_end(ctx: Context, tenant_id: str, interview_id: str, seconds: fl
 
 async def show_interview(ctx: Context, interview: Interview, now: datetime) -> InterviewResource:
     """The whole resource, with its results."""
+    resource, texts = await show_unparsed(ctx, interview, now)
+    videos = [
+        video.model_copy(update={"results": await parsed(texts[video.id])})
+        for video in resource.videos
+    ]
+    return resource.model_copy(update={"videos": videos})
+
+
+async def show_unparsed(ctx: Context, interview: Interview, now: datetime) -> Unparsed:
     steps = await ctx.store.jobs.steps_of(interview.id)
-    results = await results_of(ctx, [interview], {job.id for job in steps if job.has_result})
+    texts = await result_texts(ctx, [interview], {job.id for job in steps if job.has_result})
     # A retake or a retry since the interview was read would have changed its steps.
     latest = await find_interview(ctx, interview.tenant_id, interview.id)
     reopened = latest.version != interview.version and interview.status != "processing"
     if reopened or latest.held_media() != interview.held_media():
-        return await show_interview(ctx, latest, now)
-    return await interview_resource(ctx, interview, steps, results, now)
+        return await show_unparsed(ctx, latest, now)
+    results = {
+        video.id: {
+            name: texts[step_id]
+            for name in interview.pipeline_of(video)
+            if (step_id := interview.step_id(video, name)) in texts
+        }
+        for video in interview.videos
+    }
+    return Unparsed(await interview_resource(ctx, interview, steps, now), results)
 
 
 async def show_accepted(ctx: Context, accepted: Accepted, now: datetime) -> InterviewResource:
     if accepted.steps is None:
         return await show_interview(ctx, accepted.interview, now)
-    return await interview_resource(ctx, accepted.interview, accepted.steps, {}, now)
+    return await interview_resource(ctx, accepted.interview, accepted.steps, now)
 
 
 async def show_without_results(
@@ -81,7 +106,7 @@ async def show_without_results(
     steps: defaultdict[str | None, list[Job]] = defaultdict(list)
     for job in await ctx.store.jobs.steps_to_list([interview.id for interview in interviews]):
         steps[job.interview_id].append(job)
-    return [await interview_resource(ctx, each, steps[each.id], {}, now) for each in interviews]
+    return [await interview_resource(ctx, each, steps[each.id], now) for each in interviews]
 
 
 async def result(ctx: Context, interview: Interview, video_id: str, analysis: str) -> JsonObject:
@@ -118,17 +143,14 @@ async def show_job(ctx: Context, job: Job) -> JobResource:
 
 
 async def interview_resource(
-    ctx: Context,
-    interview: Interview,
-    stored: Sequence[Job],
-    results: Mapping[str, JsonObject],
-    now: datetime,
+    ctx: Context, interview: Interview, stored: Sequence[Job], now: datetime
 ) -> InterviewResource:
+    """The resource without its results, from the steps that are `stored`."""
     steps = {job.id: job for job in stored}
     takes = [take for video in interview.videos for take in video.takes]
     if not all(interview.step_id(t, n) in steps for t in takes for n in stages(interview, t)):
         steps |= {job.id: job for job in plan(interview, stored, now).create}
-    videos = [_video(ctx, interview, video, steps, results) for video in interview.videos]
+    videos = [_video(ctx, interview, video, steps) for video in interview.videos]
     progress, estimate = 1.0, None
     if interview.status == "processing":
         progress = _progress(videos)
@@ -161,15 +183,10 @@ async def interview_resource(
 
 
 def _video(
-    ctx: Context,
-    interview: Interview,
-    video: Video,
-    steps: Mapping[str, Job],
-    results: Mapping[str, JsonObject],
+    ctx: Context, interview: Interview, video: Video, steps: Mapping[str, Job]
 ) -> VideoResource:
     running = video.pending_retake or video
     jobs = {name: steps[interview.step_id(running, name)] for name in stages(interview, running)}
-    analyses = {name: interview.step_id(video, name) for name in interview.pipeline_of(video)}
     return VideoResource(
         id=video.id,
         revision=video.public_revision,
@@ -183,7 +200,6 @@ def _video(
         retake_error=video.retake_error,
         reanalysis_error=video.reanalysis_error,
         steps={name: _step(ctx, job) for name, job in jobs.items()},
-        results={name: results[job_id] for name, job_id in analyses.items() if job_id in results},
     )
 
 

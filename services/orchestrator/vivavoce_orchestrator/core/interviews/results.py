@@ -4,7 +4,8 @@ A video's current results are those of the take that callers see, whatever retak
 with its transcript corrected. They come by the id of their step: `interview.step_id(video, name)`.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 
 from pydantic_core import from_json
 
@@ -15,12 +16,23 @@ from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Vid
 from vivavoce_orchestrator.core.interviews.rules.transcript import corrected
 from vivavoce_orchestrator.core.jobs.rules.job import Job
 from vivavoce_orchestrator.infra import exact_json
+from vivavoce_orchestrator.infra.offloading import sized_work
+
+RESULTS_AT_ONCE = 16
+"""A query for this many of the longest still ends well within its timeout."""
 
 
 async def results_of(
     ctx: Context, interviews: Collection[Interview], only: Collection[str] | None = None
 ) -> dict[str, JsonObject]:
     """Read the results of every analysis, or `only` those of the steps with these ids."""
+    return await parsed(await result_texts(ctx, interviews, only))
+
+
+async def result_texts(
+    ctx: Context, interviews: Collection[Interview], only: Collection[str] | None = None
+) -> dict[str, str]:
+    """The same, as JSON text."""
     step_ids = [
         step_id
         for interview in interviews
@@ -31,13 +43,17 @@ async def results_of(
     return await _read(ctx, interviews, step_ids)
 
 
+async def parsed(texts: Mapping[str, str]) -> dict[str, JsonObject]:
+    return {key: await sized_work(len(t), partial(from_json, t)) for key, t in texts.items()}
+
+
 async def transcripts_of(
     ctx: Context, interviews: Collection[Interview]
 ) -> dict[str, SpeechResult]:
     """Read the speech results."""
     steps = {each.step_id(video, "speech") for each in interviews for video in each.videos}
-    results = await results_of(ctx, interviews, steps)
-    return {step_id: SpeechResult.model_validate(each) for step_id, each in results.items()}
+    texts = await result_texts(ctx, interviews, steps)
+    return {step_id: await _transcript(text) for step_id, text in texts.items()}
 
 
 async def inputs_of(ctx: Context, steps: Sequence[Job]) -> list[dict[str, JsonObject]]:
@@ -45,7 +61,8 @@ async def inputs_of(ctx: Context, steps: Sequence[Job]) -> list[dict[str, JsonOb
     needs: list[dict[str, str]] = [exact_json.decode(job.payload)["needs"] for job in steps]
     heard = (job.interview_id for job, each in zip(steps, needs, strict=True) if "speech" in each)
     interviews = (await ctx.store.interviews.get_many(set(filter(None, heard)))).values()
-    results = await _read(ctx, interviews, {step for each in needs for step in each.values()})
+    needed = list({step for each in needs for step in each.values()})
+    results = await parsed(await _read(ctx, interviews, needed))
     return [{name: results.get(step_id, {}) for name, step_id in each.items()} for each in needs]
 
 
@@ -53,18 +70,28 @@ async def machine_transcript(
     ctx: Context, interview: Interview, video: Video
 ) -> SpeechResult | None:
     """Read a video's speech result as its analyzer gave it."""
-    texts = await ctx.store.jobs.results([interview.step_id(video, "speech")])
-    return next(map(SpeechResult.model_validate_json, texts.values()), None)
+    for text in (await ctx.store.jobs.results([interview.step_id(video, "speech")])).values():
+        return await _transcript(text)
+    return None
+
+
+async def _transcript(text: str) -> SpeechResult:
+    return await sized_work(len(text), partial(SpeechResult.model_validate_json, text))
 
 
 async def _read(
-    ctx: Context, interviews: Collection[Interview], step_ids: Collection[str]
-) -> dict[str, JsonObject]:
-    texts = await ctx.store.jobs.results(step_ids)
-    results = {step_id: from_json(text) for step_id, text in texts.items()}
+    ctx: Context, interviews: Collection[Interview], step_ids: Sequence[str]
+) -> dict[str, str]:
+    texts: dict[str, str] = {}
+    for start in range(0, len(step_ids), RESULTS_AT_ONCE):
+        texts |= await ctx.store.jobs.results(step_ids[start : start + RESULTS_AT_ONCE])
     for interview in interviews:
         for video in interview.videos:
-            if video.edits and (step_id := interview.step_id(video, "speech")) in results:
-                speech = corrected(SpeechResult.model_validate(results[step_id]), video.edits)
-                results[step_id] = speech.model_dump(mode="json", exclude_unset=True)
-    return results
+            if video.edits and (text := texts.get(step_id := interview.step_id(video, "speech"))):
+                texts[step_id] = await sized_work(len(text), partial(_corrected, text, video))
+    return texts
+
+
+def _corrected(text: str, video: Video) -> str:
+    speech = corrected(SpeechResult.model_validate_json(text), video.edits)
+    return speech.model_dump_json(exclude_unset=True)

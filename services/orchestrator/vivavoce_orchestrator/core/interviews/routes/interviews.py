@@ -1,5 +1,6 @@
 """Submit, read and steer interviews."""
 
+import asyncio
 from typing import Annotated, Literal
 
 from fastapi import Path, Query, Request, Response
@@ -9,10 +10,9 @@ from vivavoce_common.contracts.fields import PathName, Time
 from vivavoce_common.contracts.interviews import InterviewResource, InterviewStatus, Page
 from vivavoce_common.contracts.speech import SpeechResult
 from vivavoce_common.contracts.submissions import AnswerRequest, InterviewRequest
-from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews import change_interview, read
 from vivavoce_orchestrator.core.interviews.files import find_file
-from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.interviews.routes.replies import interview_reply
 from vivavoce_orchestrator.core.interviews.submit import submit
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.web.parameters import (
@@ -73,7 +73,9 @@ async def list_interviews(
 
 @router.get("/{interview_id}", response_model=InterviewResource)
 async def read_interview(ctx: Ctx, caller: Viewer, interview_id: str, wait: Wait = 0) -> Response:
-    return await _shown(ctx, await read.await_end(ctx, caller.tenant.id, interview_id, wait))
+    return await interview_reply(
+        ctx, await read.await_end(ctx, caller.tenant.id, interview_id, wait)
+    )
 
 
 @router.put("/{interview_id}/videos/{video_id}", status_code=202, response_model=InterviewResource)
@@ -94,13 +96,13 @@ async def put_video(
     interview = await change_interview.put_video(
         ctx, caller.tenant, interview_id, video_id, answer, key, now
     )
-    return await _shown(ctx, interview, 202)
+    return await interview_reply(ctx, interview, 202)
 
 
 @router.post("/{interview_id}/close", response_model=InterviewResource)
 async def close_interview(ctx: Ctx, caller: Integrator, interview_id: str) -> Response:
     """Say that no more answers follow."""
-    return await _shown(
+    return await interview_reply(
         ctx, await change_interview.close(ctx, caller.tenant.id, interview_id, clock.now())
     )
 
@@ -108,7 +110,7 @@ async def close_interview(ctx: Ctx, caller: Integrator, interview_id: str) -> Re
 @router.post("/{interview_id}/cancel", response_model=InterviewResource)
 async def cancel_interview(ctx: Ctx, caller: Integrator, interview_id: str) -> Response:
     """Stop it for good. An interview that has ended stays as it is."""
-    return await _shown(
+    return await interview_reply(
         ctx, await change_interview.cancel(ctx, caller.tenant.id, interview_id, clock.now())
     )
 
@@ -116,7 +118,7 @@ async def cancel_interview(ctx: Ctx, caller: Integrator, interview_id: str) -> R
 @router.post("/{interview_id}/retry", response_model=InterviewResource)
 async def retry_interview(ctx: Ctx, caller: Integrator, interview_id: str) -> Response:
     """Run only its failed steps again."""
-    return await _shown(
+    return await interview_reply(
         ctx, await change_interview.retry(ctx, caller.tenant.id, interview_id, clock.now())
     )
 
@@ -130,9 +132,12 @@ async def read_captions(
     ctx: Ctx, caller: Viewer, interview_id: str, video_id: str, extension: Literal["vtt", "srt"]
 ) -> Response:
     interview = await read.find_interview(ctx, caller.tenant.id, interview_id)
-    speech = SpeechResult.model_validate(await read.result(ctx, interview, video_id, "speech"))
+    result = await read.result(ctx, interview, video_id, "speech")
+    captions = await asyncio.to_thread(
+        lambda: render_captions(SpeechResult.model_validate(result), extension)
+    )
     media_type = f"{_CAPTION_TYPES[extension]}; charset=utf-8"
-    return Response(render_captions(speech, extension), media_type=media_type)
+    return Response(captions, media_type=media_type)
 
 
 @router.get(
@@ -156,7 +161,3 @@ async def read_file(
     # An analyzer chose its content, so a browser must not run it as one of our pages.
     response.headers["Content-Security-Policy"] = "sandbox"
     return response
-
-
-async def _shown(ctx: Context, interview: Interview, status: int = 200) -> Response:
-    return Exact(await read.show_interview(ctx, interview, clock.now()), status)

@@ -23,6 +23,7 @@ from vivavoce_orchestrator.core.jobs.rules import lifecycle
 from vivavoce_orchestrator.core.jobs.rules.job import Ticket
 from vivavoce_orchestrator.infra import clock, exact_json
 from vivavoce_orchestrator.infra.media_store import MediaStoreError
+from vivavoce_orchestrator.infra.offloading import sized_work
 from vivavoce_orchestrator.infra.refusals import (
     ConflictError,
     InvalidError,
@@ -70,7 +71,9 @@ async def post_result(request: Request) -> Acknowledgement:
     ctx, ticket, worker = await _identify(request)
     try:
         body = await read_body(request, MAX_RESULT_BYTES, "result")
-        text, measures = read_result(request.path_params["analyzer"], body)
+        text, measures = await sized_work(
+            len(body), lambda: read_result(request.path_params["analyzer"], body)
+        )
     except (TooLargeError, InvalidError) as refusal:
         error = Error(
             code=refusal.code, message=refusal.detail, retryable=isinstance(refusal, InvalidError)
