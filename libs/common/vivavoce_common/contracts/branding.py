@@ -1,7 +1,6 @@
 """How a tenant is named and drawn on review pages and in mail."""
 
 import base64
-import binascii
 import re
 from collections.abc import Callable
 from typing import Annotated, NamedTuple
@@ -45,7 +44,7 @@ def embedded_image(url: str) -> Image | None:
         return None
     try:
         content = base64.b64decode("".join(match[1].split()), validate=True)
-    except binascii.Error:
+    except ValueError:
         raise ValueError("what follows `base64,` is not base64") from None
     if len(content) > MAX_LOGO_BYTES:
         raise ValueError(f"keep the image within {MAX_LOGO_BYTES // 1024} KiB, or link to it")

@@ -31,6 +31,8 @@ async def test_operators_hear_of_an_alerts_start_and_end_once(start_system, mail
         "health_window_seconds": 3,
     }
     system, _ = await start_system(**settings), await start_system(**settings)
+    branding = {"branding": {"emailFrom": "jobs@acme.example"}}
+    ok(await system.api.patch("/api/v1/tenants/default", json=branding))
     worker = await system.worker()
     await system.api.submit()
     await (await worker.take()).fail()
@@ -41,4 +43,5 @@ async def test_operators_hear_of_an_alerts_start_and_end_once(start_system, mail
 
     await until(lambda: len(subjects()) >= 2)
     assert subjects() == [f"Vivavoce alert {x}: dead_letters in echo" for x in ("started", "ended")]
+    assert {each["From"] for each in await mailbox.received()} == {"Vivavoce <vivavoce@localhost>"}
     assert ok(await system.api.get("/api/v1/queue/jobs?queue=email&status=failed"))["total"] == 0

@@ -10,6 +10,7 @@ from vivavoce_orchestrator.core.interviews.read import find_interview
 from vivavoce_orchestrator.core.jobs.actions import admit, submit_jobs
 from vivavoce_orchestrator.core.jobs.rules.job import Job
 from vivavoce_orchestrator.core.tenants.rules.tenants import Tenant
+from vivavoce_orchestrator.features.email.branding import variables_of
 from vivavoce_orchestrator.features.email.rendering import render
 from vivavoce_orchestrator.features.email.rules import (
     EMAIL,
@@ -38,7 +39,7 @@ async def submit_email(
             ctx.settings_of(MailSettings).mail_templates,
             request.template,
             language,
-            known | request.variables,
+            {"branding": variables_of(tenant.branding)} | known | request.variables,
         )
 
     text = request.model_dump_json()

@@ -38,6 +38,9 @@ def compose(
     if content.html:
         add = message.add_alternative if content.text else message.set_content
         add(content.html, subtype="html")
+    if html := message.get_body(["html"]):
+        for name, image in content.images.items():
+            html.add_related(image.content, "image", image.format, cid=f"<{name}>")
     for file in files:
         kind = file.content_type or mimetypes.guess_type(file.name)[0] or _ANY_TYPE
         if kind.lower().startswith(("multipart/", "message/")):  # These must not be base64.

@@ -9,7 +9,7 @@ from vivavoce_orchestrator.core.interviews.rules.events import Event
 from vivavoce_orchestrator.core.jobs.rules.job import Job
 from vivavoce_orchestrator.core.tenants.rules.tenants import DEFAULT_TENANT, Tenant
 from vivavoce_orchestrator.features.email.mime import File
-from vivavoce_orchestrator.features.email.rules import EMAIL, Email, email_jobs
+from vivavoce_orchestrator.features.email.rules import ALERT, EMAIL, Email, email_jobs
 from vivavoce_orchestrator.features.email.settings import MailSettings
 from vivavoce_orchestrator.infra.records import derived_id
 
@@ -43,7 +43,7 @@ def _notice(ctx: Context, event: Event, tenant: Tenant) -> list[Job]:
         variables = event.data | {"started": event.type == "alert.started"}
         recipients, email = (
             ctx.settings_of(MailSettings).alert_emails,
-            Email(template="alert", variables=variables),
+            Email(template=ALERT, variables=variables),
         )
     else:
         return []

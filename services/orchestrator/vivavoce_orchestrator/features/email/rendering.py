@@ -1,5 +1,6 @@
 """A template, `NAME.LANGUAGE.txt`, is a subject, an empty line and a text. `.html` may join it."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -9,6 +10,7 @@ from jinja2 import FileSystemLoader, StrictUndefined, Template, TemplateNotFound
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from vivavoce_common.contracts.base import JsonObject
+from vivavoce_common.contracts.branding import Image
 from vivavoce_orchestrator.infra.refusals import InvalidError
 
 FALLBACK_LANGUAGE = "en"
@@ -19,6 +21,8 @@ class Content(NamedTuple):
     subject: str
     text: str | None
     html: str | None
+    images: Mapping[str, Image] = {}
+    """Those that the HTML shows from the message itself, by their content id."""
 
 
 def render(folder: Path | None, name: str, language: str | None, variables: JsonObject) -> Content:

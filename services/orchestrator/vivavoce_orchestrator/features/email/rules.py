@@ -11,6 +11,8 @@ from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, new_job
 from vivavoce_orchestrator.infra.records import Record, Value, derived_id
 
 EMAIL = "email"
+ALERT = "alert"
+"""The template of the installation's own notice to its operators, which no tenant brands."""
 STAGGER = timedelta(milliseconds=100)
 """Between the recipients of one e-mail, since mail servers throttle bursts."""
 LINK_LIFETIME = timedelta(days=7)

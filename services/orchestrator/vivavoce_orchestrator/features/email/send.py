@@ -8,12 +8,14 @@ from vivavoce_common.contracts.mail_addresses import parse_address
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.jobs.rules.job import Job
 from vivavoce_orchestrator.core.jobs.rules.queues import Queue
+from vivavoce_orchestrator.core.tenants.rules.tenants import Branding
 from vivavoce_orchestrator.features.email import smtp
 from vivavoce_orchestrator.features.email.actions import about_interview
+from vivavoce_orchestrator.features.email.branding import branded, sender_of, variables_of
 from vivavoce_orchestrator.features.email.mime import File, compose
 from vivavoce_orchestrator.features.email.notices import NoticeSource
 from vivavoce_orchestrator.features.email.rendering import Content, render
-from vivavoce_orchestrator.features.email.rules import Email
+from vivavoce_orchestrator.features.email.rules import ALERT, Email
 from vivavoce_orchestrator.features.email.settings import MailSettings
 from vivavoce_orchestrator.features.email.store import EmailBodies
 from vivavoce_orchestrator.infra import clock
@@ -27,11 +29,11 @@ async def handle(ctx: Context, job: Job) -> dict[str, str]:
     if settings.smtp_url is None:
         raise JobError("not_configured", "VIVAVOCE_SMTP_URL is not set on this replica.")
     email = Email.model_validate_json(job.payload)
-    content, files = (
-        await _submitted(ctx, job, email) if email.letter_id else await _notice(ctx, job, email)
-    )
+    branding = await _branding(ctx, job, email)
+    write = _submitted if email.letter_id else _notice
+    content, files = await write(ctx, job, email, branding)
     try:
-        sender, to = parse_address(settings.mail_from), parse_address(email.to)
+        sender, to = sender_of(branding, settings.mail_from), parse_address(email.to)
     except ValueError as error:
         raise JobError("invalid_address", f"to: {error}.") from None
     message = await asyncio.to_thread(compose, job, sender, to, content, files)
@@ -39,7 +41,9 @@ async def handle(ctx: Context, job: Job) -> dict[str, str]:
     return {"to": email.to, "messageId": str(message["Message-ID"])}
 
 
-async def _submitted(ctx: Context, job: Job, email: Email) -> tuple[Content, list[File]]:
+async def _submitted(
+    ctx: Context, job: Job, email: Email, branding: Branding
+) -> tuple[Content, list[File]]:
     body = await ctx.store[EmailBodies].get(email.letter_id or "")
     if body is None:
         raise JobError("email_gone", "Its text is no longer kept. Submit it again.")
@@ -48,23 +52,28 @@ async def _submitted(ctx: Context, job: Job, email: Email) -> tuple[Content, lis
     if request.template is None:
         return Content(request.subject or "", request.text, request.html), files
     templated = email.but(template=request.template, variables=request.variables)
-    return await _fill(ctx, job, templated), files
+    return await _fill(ctx, job, templated, branding), files
 
 
-async def _notice(ctx: Context, job: Job, email: Email) -> tuple[Content, list[File]]:
+async def _notice(
+    ctx: Context, job: Job, email: Email, branding: Branding
+) -> tuple[Content, list[File]]:
     files: list[File] = []
     for source in ctx.extensions(NoticeSource):
         if source.template == email.template:
             variables, files = await source.load(ctx, email)
             email = email.but(variables=variables)
-    return await _fill(ctx, job, email), files
+    return await _fill(ctx, job, email, branding), files
 
 
-async def _fill(ctx: Context, job: Job, email: Email) -> Content:
+async def _fill(ctx: Context, job: Job, email: Email, branding: Branding) -> Content:
     known = await about_interview(ctx, job.tenant_id, job.interview_id, job.id, clock.now())
-    return render(
-        ctx.settings_of(MailSettings).mail_templates,
-        email.template or "",
-        email.language,
-        known | email.variables,
-    )
+    variables = {"branding": variables_of(branding)} | known | email.variables
+    folder = ctx.settings_of(MailSettings).mail_templates
+    content = render(folder, email.template or "", email.language, variables)
+    return branded(content, branding, variables.get("link"))
+
+
+async def _branding(ctx: Context, job: Job, email: Email) -> Branding:
+    tenant = await ctx.store.tenants.get(job.tenant_id)
+    return tenant.branding if tenant and email.template != ALERT else Branding()
