@@ -69,4 +69,5 @@ class EventResource(Model):
     id: str
     type: Open[EventType]
     timestamp: datetime
+    tenant_id: str | None = Field(None, description="Only an earlier release leaves it out.")
     data: JsonObject

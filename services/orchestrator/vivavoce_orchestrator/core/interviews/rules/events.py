@@ -24,7 +24,13 @@ class Event(Record):
     """Its place in the tenant's feed, given when it is appended."""
 
     def resource(self) -> EventResource:
-        return EventResource(id=self.id, type=self.type, timestamp=self.timestamp, data=self.data)
+        return EventResource(
+            id=self.id,
+            type=self.type,
+            timestamp=self.timestamp,
+            tenant_id=self.tenant_id,
+            data=self.data,
+        )
 
 
 def job_event(job: Job) -> Event | None:
