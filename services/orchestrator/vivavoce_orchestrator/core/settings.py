@@ -40,6 +40,8 @@ class CoreSettings(ServiceSettings):
     """Signs tokens, links and sign-ins. The same on every replica, and 32 characters or more."""
     bootstrap_key: SecretStr | None = Field(None, min_length=16)
     """An `admin` key of the tenant `default`. Changing it revokes the one before."""
+    monitor_key: SecretStr | None = Field(None, min_length=16)
+    """A `monitor` key, for Prometheus and KEDA. Changing it revokes the one before."""
     bootstrap_expressions: bool = False
     """Whether the tenant `default` allows expressions when it is first created."""
 

@@ -1,6 +1,8 @@
-"""Authenticate keys, limit the rate of submissions, and set up the bootstrap key."""
+"""Authenticate keys, limit the rate of submissions, and set up the keys of the settings."""
 
 from datetime import datetime
+
+from pydantic import SecretStr
 
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.jobs.rules.queues import Rate
@@ -9,6 +11,7 @@ from vivavoce_orchestrator.core.tenants.rules.tenants import (
     Caller,
     Key,
     Policy,
+    Role,
     Tenant,
     key_digest,
 )
@@ -16,6 +19,7 @@ from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.infra.refusals import GoneError, RateLimitedError, UnauthorizedError
 
 BOOTSTRAP_KEY_ID = "key_bootstrap"
+MONITOR_KEY_ID = "key_monitor"
 
 
 async def authenticate(ctx: Context, secret: str) -> Caller:
@@ -60,7 +64,7 @@ async def count_submission(ctx: Context, tenant: Tenant, submission_id: str) -> 
 
 
 async def bootstrap(ctx: Context, now: datetime) -> None:
-    """Create the first tenant, and keep its admin key equal to the setting."""
+    """Create the first tenant, and keep its admin and monitor keys equal to the settings."""
     policy = Policy(allow_expressions=ctx.settings.bootstrap_expressions)
     await ctx.store.tenants.insert(
         Tenant(
@@ -71,15 +75,19 @@ async def bootstrap(ctx: Context, now: datetime) -> None:
             created_at=now,
         )
     )
-    if secret := ctx.settings.bootstrap_key:
-        digest = key_digest(secret.get_secret_value())
-        key = Key(
-            id=BOOTSTRAP_KEY_ID,
-            tenant_id=DEFAULT_TENANT,
-            name="VIVAVOCE_BOOTSTRAP_KEY",
-            role="admin",
-            digest=digest,
-            created_at=now,
-        )
-        if not await ctx.store.keys.insert(key) and not await ctx.store.keys.by_digest(digest):
-            await ctx.store.keys.update(key.id, lambda old: old.rotated(digest, now))
+    settings = ctx.settings
+    if secret := settings.bootstrap_key:
+        await _set_key(ctx, BOOTSTRAP_KEY_ID, "VIVAVOCE_BOOTSTRAP_KEY", "admin", secret, now)
+    if secret := settings.monitor_key:
+        await _set_key(ctx, MONITOR_KEY_ID, "VIVAVOCE_MONITOR_KEY", "monitor", secret, now)
+
+
+async def _set_key(
+    ctx: Context, key_id: str, name: str, role: Role, secret: SecretStr, now: datetime
+) -> None:
+    digest = key_digest(secret.get_secret_value())
+    key = Key(
+        id=key_id, tenant_id=DEFAULT_TENANT, name=name, role=role, digest=digest, created_at=now
+    )
+    if not await ctx.store.keys.insert(key) and not await ctx.store.keys.by_digest(digest):
+        await ctx.store.keys.update(key.id, lambda old: old.rotated(digest, now))

@@ -92,7 +92,7 @@ class Key(Record):
     revoked_at: datetime | None = None
     expires_at: datetime | None = None
     rotations: int = 0
-    """How often its secret has changed, which only the bootstrap key's does."""
+    """How often its secret has changed, which only that of a key from a setting does."""
     revoked_digests: tuple[str, ...] = ()
     """Its earlier secrets that were revoked. Setting one of them again does not revive it."""
 
