@@ -1,7 +1,7 @@
 """Bring interviews up to date with their steps. A crash at any line leaves a mark to redo it."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
 import structlog
@@ -9,11 +9,13 @@ import structlog
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.announce import announce
 from vivavoce_orchestrator.core.interviews.media import delete_media
+from vivavoce_orchestrator.core.interviews.metering import delete_jobs, record_steps
 from vivavoce_orchestrator.core.interviews.results import transcripts_of
 from vivavoce_orchestrator.core.interviews.rules.events import job_event
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.interviews.rules.plan import PlannedChanges, plan
 from vivavoce_orchestrator.core.jobs.attempts import report
+from vivavoce_orchestrator.core.jobs.rules.job import Job
 from vivavoce_orchestrator.infra.media_store import MediaStoreError
 
 log = structlog.get_logger()
@@ -29,11 +31,14 @@ async def advance(ctx: Context, interview_ids: Collection[str], now: datetime) -
             await ctx.store.interviews.unmark([interviews[i] for i in erased if i in interviews])
         corrected = await transcripts_of(ctx, [each for each in living if _has_open_edits(each)])
         plans = [plan(each, steps[each.id], now, corrected) for each in living]
+        await _record_completed(ctx, plans, steps)
         interview_ids = await carry_out(ctx, plans)
 
 
 async def remove_derived(ctx: Context, interview_ids: Collection[str]) -> None:
     """Take back whatever was written for interviews that are erased."""
+    steps = await ctx.store.jobs.steps_to_list(interview_ids)
+    await delete_jobs(ctx, steps)
     await ctx.store.jobs.delete_of(interview_ids)
     await ctx.store.events.blank_of(interview_ids)
 
@@ -73,13 +78,22 @@ def _has_open_edits(interview: Interview) -> bool:
     return any(video.edits and video.status == "processing" for video in interview.videos)
 
 
+async def _record_completed(
+    ctx: Context, plans: Sequence[PlannedChanges], steps: Mapping[str, Sequence[Job]]
+) -> None:
+    """Record each completed step whose mark these plans clear, or that they run again."""
+    touched = {job.id for planned in plans for job in (*planned.settle, *planned.change)}
+    read = [job for planned in plans for job in steps[planned.interview.id]]
+    await record_steps(ctx, [job for job in read if job.id in touched], read)
+
+
 async def _write_steps(ctx: Context, plans: Sequence[PlannedChanges]) -> set[str]:
     creations = [job for planned in plans for job in planned.create]
     changes = [job for planned in plans for job in planned.change]
     inserted = await asyncio.gather(*map(ctx.store.jobs.insert, creations))
     written = [job for job, fresh in zip(creations, inserted, strict=True) if fresh]
     written += await ctx.store.jobs.save_many(changes)
-    await ctx.store.jobs.delete([job.id for planned in plans for job in planned.delete])
+    await delete_jobs(ctx, [job for planned in plans for job in planned.delete])
     ctx.signals.moved(written)
     report(ctx, [job for job in written if job.marked])
     won = {job.id for job in written}

@@ -7,11 +7,11 @@ from datetime import datetime
 from vivavoce_common.contracts.submissions import AnswerRequest
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.advance import advance, mark_changed
+from vivavoce_orchestrator.core.interviews.metering import admit_analysis
 from vivavoce_orchestrator.core.interviews.read import find_interview
 from vivavoce_orchestrator.core.interviews.rules import commands
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.interviews.submit import uploads_of
-from vivavoce_orchestrator.core.tenants.access import count_submission
 from vivavoce_orchestrator.core.tenants.rules.tenants import Tenant, check_no_hold
 from vivavoce_orchestrator.infra import idempotency
 from vivavoce_orchestrator.infra.database import StoreError
@@ -42,7 +42,7 @@ async def put_video(
     # A request that is refused, or repeated, does not count against the plan.
     interview = await find_interview(ctx, tenant.id, interview_id)
     if put(interview) is not interview:
-        await count_submission(ctx, tenant, answer_id)
+        await admit_analysis(ctx, tenant, answer_id, now)
     return await command(ctx, tenant.id, interview_id, put, now)
 
 

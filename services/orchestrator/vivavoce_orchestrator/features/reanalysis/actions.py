@@ -5,9 +5,9 @@ from datetime import datetime
 from vivavoce_common.contracts.submissions import ReanalysisRequest
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.change_interview import command
+from vivavoce_orchestrator.core.interviews.metering import admit_analysis
 from vivavoce_orchestrator.core.interviews.read import find_interview
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
-from vivavoce_orchestrator.core.tenants.access import count_submission
 from vivavoce_orchestrator.core.tenants.audit import audit
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
 from vivavoce_orchestrator.features.reanalysis import rules
@@ -36,6 +36,6 @@ async def reanalyze(
     # A request that is refused, or repeated, is neither counted against the plan nor audited.
     interview = await find_interview(ctx, caller.tenant.id, interview_id)
     if await ask(interview) is not interview:
-        await count_submission(ctx, caller.tenant, request_id)
+        await admit_analysis(ctx, caller.tenant, request_id, now)
         await audit(ctx, caller, "interview.reanalyzed", interview_id, now)
     return await command(ctx, caller.tenant.id, interview_id, ask, now)

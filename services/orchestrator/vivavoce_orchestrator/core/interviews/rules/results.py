@@ -3,7 +3,7 @@
 from pydantic import ValidationError
 from pydantic_core import from_json
 
-from vivavoce_orchestrator.core.interviews.rules.summary import Measures, measure
+from vivavoce_orchestrator.core.interviews.rules.summary import Measures, measure, reported_length
 from vivavoce_orchestrator.infra.refusals import InvalidError
 
 
@@ -16,6 +16,6 @@ def read_result(analysis: str, body: bytes) -> tuple[str, Measures | None]:
     if not isinstance(result, dict):
         raise InvalidError("invalid_result", "body: a result is a JSON object.")
     try:
-        return body.decode(), measure(analysis, body)
+        return body.decode(), measure(analysis, body) or reported_length(result)
     except ValidationError as error:
         raise InvalidError.of("invalid_result", error) from None

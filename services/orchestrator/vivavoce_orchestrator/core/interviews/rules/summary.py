@@ -32,6 +32,13 @@ class Measures(Value):
     flags: tuple[Open[Flag], ...] = ()
     caveats: dict[str, JsonObject] = Field(default_factory=dict)
     """By analysis: the fields of its result that say what weakens the reading, if anything does."""
+    reported_seconds: float | None = None
+    """The `durationSeconds` of another analyzer than ours. It is billed, and never shown."""
+
+    @property
+    def recording_seconds(self) -> float | None:
+        measured = _possible(self.duration_seconds, SECONDS)
+        return self.reported_seconds if measured is None else measured
 
 
 def measure(analysis: str, result: bytes) -> Measures | None:
@@ -55,6 +62,13 @@ def measure(analysis: str, result: bytes) -> Measures | None:
             caveats=_caveats(analysis, face),
         )
     return None
+
+
+def reported_length(result: JsonObject) -> Measures | None:
+    """Take the recording's length from any analyzer's result, if it gives a possible one."""
+    seconds = result.get("durationSeconds")
+    is_number = isinstance(seconds, int | float) and not isinstance(seconds, bool)
+    return Measures(reported_seconds=seconds) if is_number and seconds in SECONDS else None
 
 
 def with_words(measures: Measures, speech: SpeechResult) -> Measures:
