@@ -53,6 +53,8 @@ class Expressions(Model):
 
 
 class FaceResult(Result):
+    """What the face and hands did. What could not be measured is `null`, never 0."""
+
     face_visible_ratio: Ratio | None = None
     facing_camera_ratio: Ratio | None = None
     max_faces: Annotated[int, Range(0, 1000)] | None = None

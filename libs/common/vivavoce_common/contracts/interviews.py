@@ -1,13 +1,17 @@
 """The interview, as the API returns it."""
 
 from datetime import datetime
-from typing import Generic, Literal, TypeVar
+from typing import Annotated, Generic, Literal, TypeVar
 
-from pydantic import Field
+from pydantic import Field, GetJsonSchemaHandler
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema, core_schema
 
 from vivavoce_common.contracts.base import JsonObject, Model
 from vivavoce_common.contracts.errors import Error
+from vivavoce_common.contracts.face import FaceResult
 from vivavoce_common.contracts.results import Flag
+from vivavoce_common.contracts.speech import SpeechResult
 from vivavoce_common.contracts.tolerance import Open
 
 Priority = Literal["high", "normal", "low"]
@@ -55,6 +59,23 @@ class StepResource(Model):
     finished_at: datetime | None = None
 
 
+class _BuiltInSchemas:
+    """Describe the built-in analyzers' results in the JSON Schema, and leave the values dicts.
+
+    A result is checked once, when it is accepted, and is then passed on exactly as it was posted.
+    """
+
+    def __get_pydantic_json_schema__(
+        self, schema: CoreSchema, build: GetJsonSchemaHandler
+    ) -> JsonSchemaValue:
+        fields = {
+            name: core_schema.typed_dict_field(shape.__pydantic_core_schema__)
+            for name, shape in (("face", FaceResult), ("speech", SpeechResult))
+        }
+        known = build(core_schema.typed_dict_schema(fields))["properties"]
+        return build(schema) | {"properties": known}
+
+
 class VideoResource(Model):
     id: str
     revision: int
@@ -75,7 +96,21 @@ class VideoResource(Model):
         None, description="Why an analysis that was run again failed. Its earlier result stays."
     )
     steps: dict[str, StepResource]
-    results: dict[str, JsonObject] = Field(default_factory=dict)
+    results: Annotated[dict[str, JsonObject], _BuiltInSchemas()] = Field(
+        default_factory=dict, description="By analyzer, as each completes. Lists leave it out."
+    )
+
+    @property
+    def face(self) -> FaceResult | None:
+        """`results["face"]` with typed fields, or None while there is none."""
+        found = self.results.get("face")
+        return None if found is None else FaceResult.model_validate(found)
+
+    @property
+    def speech(self) -> SpeechResult | None:
+        """`results["speech"]` with typed fields, or None while there is none."""
+        found = self.results.get("speech")
+        return None if found is None else SpeechResult.model_validate(found)
 
 
 class InterviewResource(Model):

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, ValidationInfo, model_validator
+from pydantic import ConfigDict, Field, ValidationInfo, model_validator
 
 from vivavoce_common.contracts.base import JsonObject, Model
 from vivavoce_common.contracts.tolerance import CHECKED, Open, Range
@@ -38,6 +38,8 @@ Ratio = Annotated[float, RATIO]
 
 class Span(Model):
     """A stretch of the video, in seconds from its start."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
 
     start: Seconds
     end: Seconds
@@ -77,6 +79,8 @@ class Provenance(Model):
 
 class Result(Model):
     """What could not be measured is `null`, never 0."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
 
     measurable: bool
     reason: Open[Reason] | None = None

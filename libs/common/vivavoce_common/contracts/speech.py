@@ -53,6 +53,8 @@ class Loudness(Model):
 
 
 class SpeechResult(Result):
+    """What was said, and how. What could not be measured is `null`, never 0."""
+
     language: str | None = None
     language_confidence: Ratio | None = None
     text: str = ""
