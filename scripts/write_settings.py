@@ -6,7 +6,7 @@ from typing import Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from vivavoce.client.connection import ClientSettings
+from vivavoce.commands.settings import ClientSettings
 from vivavoce.stack.folder import StackSettings
 from vivavoce_common.analyzer.settings import AnalyzerSettings
 from vivavoce_common.models import CacheSettings

@@ -1,7 +1,13 @@
 """Vivavoce: the client, the commands and the local stack."""
 
 from vivavoce.client.clients import AsyncClient, Client
-from vivavoce.client.errors import ApiError, InvalidWebhookError, UnreachableError, VivavoceError
+from vivavoce.client.errors import (
+    ApiError,
+    InvalidWebhookError,
+    JobFailedError,
+    UnreachableError,
+    VivavoceError,
+)
 from vivavoce.client.operations import Video
 from vivavoce.client.webhooks import verify_webhook
 
@@ -10,6 +16,7 @@ __all__ = [
     "AsyncClient",
     "Client",
     "InvalidWebhookError",
+    "JobFailedError",
     "UnreachableError",
     "Video",
     "VivavoceError",

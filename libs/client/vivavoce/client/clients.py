@@ -1,6 +1,7 @@
 """The two clients. They differ only in how they sleep and send."""
 
 import asyncio
+import copy
 import functools
 import inspect
 import time
@@ -9,7 +10,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import httpx
 
-from vivavoce.client import operations
+from vivavoce.client import administration, jobs, operations
 from vivavoce.client.connection import build_request, client_options
 from vivavoce.client.exchange import Exchange, Outcome, with_retries
 from vivavoce_common.contracts.interviews import Page
@@ -93,7 +94,17 @@ def _iterated_async(
     return method
 
 
-class Client:
+class _Retrying:
+    _retries: int
+
+    def with_retries(self, retries: int) -> Self:
+        """The same client, on the same connections, with another number of retries."""
+        twin = copy.copy(self)
+        twin._retries = retries
+        return twin
+
+
+class Client(_Retrying):
     """A Vivavoce server. `url` and `api_key` default to VIVAVOCE_URL and VIVAVOCE_API_KEY."""
 
     def __init__(
@@ -133,6 +144,19 @@ class Client:
     erase_video = _blocking(operations.erase_video)
     erase_candidate = _blocking(operations.erase_candidate)
     erasure = _blocking(operations.erasure)
+    job = _blocking(jobs.job)
+    wait_for_job = _blocking(jobs.wait_for_job)
+    prompt = _blocking(jobs.prompt)
+    export_candidate = _blocking(jobs.export_candidate)
+    wait_for_export = _blocking(jobs.wait_for_export)
+    download_export = _blocking(jobs.download_export)
+    usage = _blocking(administration.usage)
+    create_tenant = _blocking(administration.create_tenant)
+    tenant = _blocking(administration.tenant)
+    change_tenant = _blocking(administration.change_tenant)
+    erase_tenant = _blocking(administration.erase_tenant)
+    create_key = _blocking(administration.create_key)
+    revoke_key = _blocking(administration.revoke_key)
 
     def close(self) -> None:
         """Release the connections."""
@@ -160,7 +184,7 @@ class Client:
             return result
 
 
-class AsyncClient:
+class AsyncClient(_Retrying):
     """`Client` for asyncio, with the same methods."""
 
     def __init__(
@@ -200,6 +224,19 @@ class AsyncClient:
     erase_video = _awaitable(operations.erase_video)
     erase_candidate = _awaitable(operations.erase_candidate)
     erasure = _awaitable(operations.erasure)
+    job = _awaitable(jobs.job)
+    wait_for_job = _awaitable(jobs.wait_for_job)
+    prompt = _awaitable(jobs.prompt)
+    export_candidate = _awaitable(jobs.export_candidate)
+    wait_for_export = _awaitable(jobs.wait_for_export)
+    download_export = _awaitable(jobs.download_export)
+    usage = _awaitable(administration.usage)
+    create_tenant = _awaitable(administration.create_tenant)
+    tenant = _awaitable(administration.tenant)
+    change_tenant = _awaitable(administration.change_tenant)
+    erase_tenant = _awaitable(administration.erase_tenant)
+    create_key = _awaitable(administration.create_key)
+    revoke_key = _awaitable(administration.revoke_key)
 
     async def close(self) -> None:
         """Release the connections."""

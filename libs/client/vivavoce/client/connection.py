@@ -1,36 +1,34 @@
 """Turning a call into an HTTP request, for either client."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 from typing import Any
 
 import httpx
-from pydantic import SecretStr
 from pydantic_core import to_jsonable_python
 
 from vivavoce.client.errors import VivavoceError
 from vivavoce.client.exchange import Call
-from vivavoce_common.settings import Settings
 
 CHUNK_BYTES = 256 * 1024
 _LOOPBACK_HOSTS = {"127.0.0.1", "::1", "localhost"}
 
 
-class ClientSettings(Settings):
-    """The Python client and the commands."""
+def __getattr__(name: str) -> Any:
+    """Keep `ClientSettings` importable from here. It needs more than `vivavoce-client` installs."""
+    if name != "ClientSettings":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from vivavoce.commands.settings import ClientSettings
 
-    url: str | None = None
-    """The server to use. Without it, the commands use a local stack."""
-    api_key: SecretStr | None = None
-    """The key for that server."""
+    return ClientSettings
 
 
 def client_options(url: str | None, api_key: str | None, timeout: float) -> dict[str, Any]:
     """The arguments of an httpx client, with the environment filling in what is not given."""
-    settings = ClientSettings()
-    url = url or settings.url
-    api_key = api_key or (settings.api_key.get_secret_value() if settings.api_key else None)
+    url = url or os.environ.get("VIVAVOCE_URL")
+    api_key = api_key or os.environ.get("VIVAVOCE_API_KEY")
     if not url or not api_key:
         missing = "API key: set VIVAVOCE_API_KEY" if url else "server: set VIVAVOCE_URL"
         raise VivavoceError(f"There is no {missing}.")

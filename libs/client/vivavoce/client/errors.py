@@ -1,5 +1,8 @@
 """What the client raises."""
 
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
 import httpx
 from pydantic import ValidationError
 
@@ -18,14 +21,24 @@ class InvalidWebhookError(VivavoceError):
     """A webhook is unsigned, altered or too old. Do not act on it."""
 
 
-class ApiError(VivavoceError):
-    """The server refused. `code` is stable, and `detail` names the cause and the cure."""
+class JobFailedError(VivavoceError):
+    """A job whose result was asked for failed or was cancelled."""
 
-    def __init__(self, status: int, code: str, detail: str) -> None:
+
+class ApiError(VivavoceError):
+    """The server refused. `code` is stable, and `detail` names the cause and the cure.
+
+    `retry_after` is the seconds that it asked you to wait, if it did.
+    """
+
+    def __init__(
+        self, status: int, code: str, detail: str, retry_after: float | None = None
+    ) -> None:
         super().__init__(status, code, detail)
         self.status = status
         self.code = code
         self.detail = detail
+        self.retry_after = retry_after
 
     def __str__(self) -> str:
         return f"{self.detail} ({self.status} {self.code})"
@@ -36,7 +49,7 @@ def refusal(reply: httpx.Response) -> ApiError:
         problem = Problem.model_validate_json(reply.content)
     except ValidationError:
         return unexpected(reply)
-    return ApiError(reply.status_code, problem.code, problem.detail)
+    return ApiError(reply.status_code, problem.code, problem.detail, retry_after(reply))
 
 
 def unexpected(reply: httpx.Response) -> ApiError:
@@ -44,4 +57,15 @@ def unexpected(reply: httpx.Response) -> ApiError:
     url = reply.url.copy_with(query=None, userinfo=b"")
     kind = reply.headers.get("content-type", "no content type")
     detail = f"The reply from {url} ({kind}) is not Vivavoce's. Check the URL and any proxy."
-    return ApiError(reply.status_code, "unexpected_reply", detail)
+    return ApiError(reply.status_code, "unexpected_reply", detail, retry_after(reply))
+
+
+def retry_after(reply: httpx.Response) -> float | None:
+    """The seconds in a `Retry-After` header, which may give a date."""
+    value = reply.headers.get("retry-after", "")
+    if value.isdecimal():
+        return float(value)
+    try:
+        return (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
+    except (TypeError, ValueError):
+        return None

@@ -3,15 +3,14 @@
 import random
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from vivavoce.client.errors import UnreachableError, refusal, unexpected
+from vivavoce.client.errors import UnreachableError, refusal, retry_after, unexpected
 
 FIRST_BACKOFF_SECONDS = 0.5
 LONGEST_BACKOFF_SECONDS = 8.0
@@ -62,6 +61,13 @@ def with_retries(operation: Exchange[T], retries: int) -> Generator[Call, Outcom
         return result
 
 
+def route(*parts: str) -> str:
+    """The path under /api/v1 with these segments."""
+    # An id is one segment whatever it holds: `a/b` and `..` must not reach another route.
+    segments = (quote(part, safe="") if part.strip(".") else "%2E" * len(part) for part in parts)
+    return "/api/v1/" + "/".join(segments)
+
+
 def parse(model: type[M], reply: httpx.Response) -> M:
     try:
         return model.model_validate_json(reply.content)
@@ -89,7 +95,7 @@ def _retry_delay(call: Call, outcome: Outcome, retry: int) -> float | None:
     backoff = random.uniform(ceiling / 2, ceiling)
     if isinstance(outcome, httpx.TransportError):
         return backoff if call.repeatable or isinstance(outcome, _NEVER_SENT) else None
-    asked = _retry_after(outcome)
+    asked = retry_after(outcome)
     # 409 with Retry-After: an earlier try with the same key is still under way.
     passing = outcome.status_code in _PASSING_STATUSES or (
         outcome.status_code == 409 and asked is not None
@@ -99,13 +105,3 @@ def _retry_delay(call: Call, outcome: Outcome, retry: int) -> float | None:
     if asked is None:
         return backoff
     return max(asked, 0) if asked <= LONGEST_RETRY_AFTER_SECONDS else None
-
-
-def _retry_after(reply: httpx.Response) -> float | None:
-    value = reply.headers.get("retry-after", "")
-    if value.isdecimal():
-        return float(value)
-    try:
-        return (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
-    except (TypeError, ValueError):
-        return None

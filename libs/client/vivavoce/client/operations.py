@@ -1,4 +1,4 @@
-"""What a client can ask of the server. Each function here is a method of both clients."""
+"""What a client can ask about interviews. Each function here is a method of both clients."""
 
 import math
 import time
@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
-from urllib.parse import quote
 from uuid import NAMESPACE_URL, uuid4, uuid5
 
 from vivavoce.client.downloads import save_in_parts
-from vivavoce.client.exchange import Call, Exchange, parse
+from vivavoce.client.exchange import Call, Exchange, parse, route
 from vivavoce.client.resources import Event, Link, Receipt
 from vivavoce_common.contracts.base import JsonObject
 from vivavoce_common.contracts.checks import CheckResult
@@ -68,7 +67,7 @@ def request(
 def upload(path: Path | str, *, idempotency_key: str | None = None) -> Exchange[str]:
     """Stream a file to the server, and give its media id."""
     key = idempotency_key or str(uuid4())
-    reply = yield Call("POST", _route("media"), file=Path(path), idempotency_key=key)
+    reply = yield Call("POST", route("media"), file=Path(path), idempotency_key=key)
     return parse(Uploaded, reply).media_id
 
 
@@ -76,7 +75,7 @@ def check(path: Path | str, *, language: str = "en") -> Exchange[CheckResult]:
     """Whether a recording is usable, with advice in `en` or `tr`. The server keeps nothing."""
     call = Call(
         "POST",
-        _route("checks"),
+        route("checks"),
         file=Path(path),
         headers={"Accept-Language": language},
         harmless_twice=True,
@@ -128,13 +127,13 @@ def submit(
         "open": open,
         "closeAt": close_at,
     }
-    reply = yield Call("POST", _route("interviews"), json=body, idempotency_key=key)
+    reply = yield Call("POST", route("interviews"), json=body, idempotency_key=key)
     return parse(InterviewResource, reply)
 
 
 def get(interview_id: str, *, wait: int = 0) -> Exchange[InterviewResource]:
     """Read an interview. With `wait`, the reply is held that many seconds unless it ends sooner."""
-    path = _route("interviews", interview_id)
+    path = route("interviews", interview_id)
     reply = yield Call("GET", path, {"wait": wait or None}, held_seconds=wait)
     return parse(InterviewResource, reply)
 
@@ -142,7 +141,7 @@ def get(interview_id: str, *, wait: int = 0) -> Exchange[InterviewResource]:
 def wait(interview_id: str, *, timeout: float | None = None) -> Exchange[InterviewResource]:
     """Give the interview once it has ended, however it ended, or raise `TimeoutError`."""
     deadline = time.monotonic() + (math.inf if timeout is None else timeout)
-    path, delay = _route("interviews", interview_id), 0.0
+    path, delay = route("interviews", interview_id), 0.0
     while True:
         asked = time.monotonic() + delay
         hold = math.ceil(max(0, min(HOLD_SECONDS, deadline - asked)))
@@ -172,13 +171,13 @@ def interview_page(
         "createdAfter": created_after,
         "limit": limit,
     }
-    return parse(Page[InterviewResource], (yield Call("GET", _route("interviews"), params)))
+    return parse(Page[InterviewResource], (yield Call("GET", route("interviews"), params)))
 
 
 def event_page(cursor: str | None = None, *, limit: int | None = None) -> Exchange[Page[Event]]:
     """The tenant's events after `cursor`, in order. Keep a page's `next_cursor` to poll with."""
     params = {"cursor": cursor, "limit": limit}
-    return parse(Page[Event], (yield Call("GET", _route("events"), params)))
+    return parse(Page[Event], (yield Call("GET", route("events"), params)))
 
 
 def retake(
@@ -196,7 +195,7 @@ def retake(
     key = idempotency_key or str(uuid4())
     body = yield from _video_body(video, key)
     del body["id"]  # The path names the video.
-    path = _route("interviews", interview_id, "videos", video_id)
+    path = route("interviews", interview_id, "videos", video_id)
     reply = yield Call("PUT", path, json=body, idempotency_key=key)
     return parse(InterviewResource, reply)
 
@@ -217,25 +216,25 @@ def upload_link(
         "maxBytes": max_bytes,
         "expiresInSeconds": expires_in_seconds,
     }
-    path = _route("interviews", interview_id, "videos", video_id, "upload-link")
+    path = route("interviews", interview_id, "videos", video_id, "upload-link")
     return parse(UploadLink, (yield Call("POST", path, json=body, harmless_twice=True)))
 
 
 def close_interview(interview_id: str) -> Exchange[InterviewResource]:
     """Say that no more videos follow."""
-    reply = yield Call("POST", _route("interviews", interview_id, "close"), harmless_twice=True)
+    reply = yield Call("POST", route("interviews", interview_id, "close"), harmless_twice=True)
     return parse(InterviewResource, reply)
 
 
 def cancel(interview_id: str) -> Exchange[InterviewResource]:
     """Stop the analysis."""
-    reply = yield Call("POST", _route("interviews", interview_id, "cancel"), harmless_twice=True)
+    reply = yield Call("POST", route("interviews", interview_id, "cancel"), harmless_twice=True)
     return parse(InterviewResource, reply)
 
 
 def retry(interview_id: str) -> Exchange[InterviewResource]:
     """Run the failed steps again."""
-    reply = yield Call("POST", _route("interviews", interview_id, "retry"))
+    reply = yield Call("POST", route("interviews", interview_id, "retry"))
     return parse(InterviewResource, reply)
 
 
@@ -257,7 +256,7 @@ def reanalyze(
         "expressions": expressions,
         "videoIds": video_ids,
     }
-    path, key = _route("interviews", interview_id, "analyze"), idempotency_key or str(uuid4())
+    path, key = route("interviews", interview_id, "analyze"), idempotency_key or str(uuid4())
     return parse(InterviewResource, (yield Call("POST", path, json=body, idempotency_key=key)))
 
 
@@ -276,7 +275,7 @@ def correct_transcript(
         ],
         "by": by,
     }
-    path = _route("interviews", interview_id, "videos", video_id, "transcript")
+    path = route("interviews", interview_id, "videos", video_id, "transcript")
     return parse(InterviewResource, (yield Call("PATCH", path, json=body, harmless_twice=True)))
 
 
@@ -284,13 +283,13 @@ def captions(
     interview_id: str, video_id: str, kind: Literal["vtt", "srt"] = "vtt"
 ) -> Exchange[str]:
     """The caption file of a video."""
-    path = _route("interviews", interview_id, "videos", video_id, f"captions.{kind}")
+    path = route("interviews", interview_id, "videos", video_id, f"captions.{kind}")
     return (yield Call("GET", path)).text
 
 
 def read_file(interview_id: str, video_id: str, analyzer: str, name: str) -> Exchange[bytes]:
     """A file that an analyzer stored with a video."""
-    path = _route("interviews", interview_id, "videos", video_id, "files", analyzer, name)
+    path = route("interviews", interview_id, "videos", video_id, "files", analyzer, name)
     return (yield Call("GET", path)).content
 
 
@@ -301,49 +300,62 @@ def download(
 
     Where `target` is a folder, the file is named for the candidate and the video.
     """
-    route = _route("interviews", interview_id, "videos", video_id, "media")
-    call = Call("GET", route, {"playable": playable or None}, held_seconds=HOLD_SECONDS)
+    path = route("interviews", interview_id, "videos", video_id, "media")
+    call = Call("GET", path, {"playable": playable or None}, held_seconds=HOLD_SECONDS)
     return (yield from save_in_parts(call, Path(target)))
 
 
 def playback(interview_id: str, video_id: str, *, wait: int = 0) -> Exchange[PlaybackResource]:
     """Whether a video has a playable copy and a poster. `wait` holds the reply until they exist."""
-    path = _route("interviews", interview_id, "videos", video_id, "playback")
+    path = route("interviews", interview_id, "videos", video_id, "playback")
     reply = yield Call("GET", path, {"wait": wait or None}, held_seconds=wait)
     return parse(PlaybackResource, reply)
 
 
 def poster(interview_id: str, video_id: str) -> Exchange[bytes]:
     """A JPEG from the start of a video."""
-    path = _route("interviews", interview_id, "videos", video_id, "poster")
+    path = route("interviews", interview_id, "videos", video_id, "poster")
     return (yield Call("GET", path, held_seconds=HOLD_SECONDS)).content
 
 
-def review_link(interview_id: str) -> Exchange[Link]:
-    """An expiring link to the review page."""
-    path = _route("interviews", interview_id, "review-link")
-    return parse(Link, (yield Call("POST", path, harmless_twice=True)))
+def review_link(
+    interview_id: str,
+    *,
+    viewer: str | None = None,
+    allow_corrections: bool = False,
+    expires_in_seconds: int | None = None,
+) -> Exchange[Link]:
+    """An expiring link to the review page. The audit log names `viewer` at each view."""
+    options = {
+        "viewer": viewer,
+        "allowCorrections": allow_corrections or None,
+        "expiresInSeconds": expires_in_seconds,
+    }
+    # An older server refuses a field that it does not know, even as null.
+    body = {name: value for name, value in options.items() if value is not None}
+    path = route("interviews", interview_id, "review-link")
+    return parse(Link, (yield Call("POST", path, json=body, harmless_twice=True)))
 
 
 def erase(interview_id: str) -> Exchange[Receipt]:
     """Erase an interview and all that derives from it."""
-    return parse(Receipt, (yield Call("DELETE", _route("interviews", interview_id))))
+    return parse(Receipt, (yield Call("DELETE", route("interviews", interview_id))))
 
 
 def erase_video(interview_id: str, video_id: str) -> Exchange[Receipt]:
     """Erase one answer, and keep the rest of its interview."""
-    path = _route("interviews", interview_id, "videos", video_id)
+    path = route("interviews", interview_id, "videos", video_id)
     return parse(Receipt, (yield Call("DELETE", path)))
 
 
 def erase_candidate(candidate_id: str) -> Exchange[Receipt]:
     """Erase every interview of a candidate."""
-    return parse(Receipt, (yield Call("DELETE", _route("candidates", candidate_id))))
+    return parse(Receipt, (yield Call("DELETE", route("candidates", candidate_id))))
 
 
 def erasure(erasure_id: str) -> Exchange[Receipt]:
     """Read an erasure's receipt."""
-    return parse(Receipt, (yield Call("GET", _route("erasures", erasure_id))))
+    return parse(Receipt, (yield Call("GET", route("erasures", erasure_id))))
 
 
 def _video_body(video: Video | Path | str, key: str) -> Exchange[JsonObject]:
@@ -360,9 +372,3 @@ def _video_body(video: Video | Path | str, key: str) -> Exchange[JsonObject]:
         "videoUrl": video.url,
         "mediaId": media_id,
     }
-
-
-def _route(*parts: str) -> str:
-    # An id is one segment whatever it holds: `a/b` and `..` must not reach another route.
-    segments = (quote(part, safe="") if part.strip(".") else "%2E" * len(part) for part in parts)
-    return "/api/v1/" + "/".join(segments)

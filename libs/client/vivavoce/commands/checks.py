@@ -11,9 +11,9 @@ from typing import Literal, NamedTuple
 import psutil
 
 from vivavoce import ApiError, Client, VivavoceError
-from vivavoce.client.connection import ClientSettings
 from vivavoce.commands.folders import writable_ancestor
 from vivavoce.commands.server import find_server
+from vivavoce.commands.settings import ClientSettings
 from vivavoce.stack import programs
 from vivavoce.stack.folder import DataFolder
 from vivavoce.stack.models import pending_downloads

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from vivavoce import Client, UnreachableError, VivavoceError
-from vivavoce.client.connection import ClientSettings
+from vivavoce.commands.settings import ClientSettings
 from vivavoce.commands.terminal import fail
 from vivavoce.stack.folder import DataFolder
 from vivavoce_common.settings import load
