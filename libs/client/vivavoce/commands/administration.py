@@ -1,8 +1,7 @@
-"""What the `tenants` and `keys` commands share."""
+"""What the commands that administer a server share."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any
-from urllib.parse import quote
 
 import typer
 from rich.table import Column, Table
@@ -11,10 +10,6 @@ from vivavoce import Client
 from vivavoce.commands.terminal import out, plain
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the API's reply.")]
-
-
-def route(collection: str, record_id: str) -> str:
-    return f"/api/v1/{collection}/{quote(record_id, safe='')}"
 
 
 def every_item(client: Client, path: str, **filters: str | None) -> Iterator[Any]:

@@ -1,7 +1,6 @@
 """`vivavoce analyze` and `vivavoce demo`."""
 
 import os
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,18 +11,22 @@ from typing import Annotated
 import typer
 
 from vivavoce import Client, Video
-from vivavoce.client.connection import ClientSettings
-from vivavoce.commands.analysis.options import read_language, read_vocabulary
+from vivavoce.commands.analysis.options import (
+    Expressions,
+    Language,
+    ReportLanguage,
+    Terms,
+    read_language,
+    read_vocabulary,
+)
 from vivavoce.commands.analysis.playback import fetch_playables
 from vivavoce.commands.analysis.progress import follow
 from vivavoce.commands.analysis.sources import name_of, read_source
 from vivavoce.commands.folders import writable_ancestor
 from vivavoce.commands.server import RETRIES, errors_printed
+from vivavoce.commands.settings import ClientSettings
 from vivavoce.commands.signals import interrupt_on_signals
 from vivavoce.commands.terminal import err, fail, out, plain, warn
-from vivavoce.stack.errors import StackError
-from vivavoce.stack.folder import DataFolder
-from vivavoce_common.contracts.fields import DETECT
 from vivavoce_common.contracts.interviews import InterviewResource
 from vivavoce_common.settings import load
 
@@ -37,16 +40,6 @@ Out = Annotated[
         "--out",
         metavar="DIR",
         help="Where to write the files. By default, a new folder in ./vivavoce-results.",
-    ),
-]
-ReportLanguage = Annotated[
-    str,
-    typer.Option(
-        metavar="en|tr",
-        envvar=["LC_ALL", "LC_MESSAGES", "LANG"],
-        show_default=False,
-        show_envvar=False,
-        help="The language of the summary and the report. By default, that of your locale.",
     ),
 ]
 
@@ -64,28 +57,12 @@ def analyze(
     videos: Annotated[
         list[str], typer.Argument(metavar="VIDEO...", help="Files or URLs, one for each answer.")
     ],
-    language: Annotated[
-        str | None,
-        typer.Option(
-            metavar="L",
-            help="The spoken language, such as en or tr, or auto to detect it. By default, the "
-            "tenant's language, or else auto.",
-        ),
-    ] = None,
-    expressions: Annotated[
-        bool, typer.Option("--expressions", help="Also report facial expression classes.")
-    ] = False,
+    language: Language = None,
+    expressions: Expressions = False,
     candidate: Annotated[str, typer.Option(metavar="ID", help="The candidate's id.")] = "local",
     as_json: AsJson = False,
     folder: Out = None,
-    vocabulary: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="TERMS",
-            help="Names and terms to recognise, separated by commas, or a .txt file with one on "
-            "each line. May be repeated.",
-        ),
-    ] = None,
+    vocabulary: Terms = None,
     report_language: ReportLanguage = "en",
 ) -> None:
     """Analyse one candidate's interview, on the server at VIVAVOCE_URL or else on this machine."""
@@ -166,21 +143,12 @@ def _server(results: Path, language: str | None) -> Iterator[Client]:
         with Client(retries=RETRIES) as client:
             yield client
         return
-    from vivavoce.stack.local import Size, running_stack
+    from vivavoce.commands.analysis.stack import local_stack
     from vivavoce.stack.temporary import temporary_folder
 
-    err.print("Starting RabbitMQ, MongoDB and the services…", style="dim")
-    languages = [language] if language and language != DETECT else []
-    with temporary_folder() as scratch:
-        data = DataFolder(scratch)
-        try:
-            with (
-                running_stack(data, 0, Size(), warn, languages) as stack,
-                Client(stack.url, stack.api_key) as client,
-            ):
-                yield client
-        except StackError as error:
-            if not data.logs.exists():
-                fail(error)
-            kept = shutil.copytree(data.logs, results / "logs", dirs_exist_ok=True)
-            fail(str(error).replace(str(data.logs), str(kept)))
+    with (
+        temporary_folder() as scratch,
+        local_stack(scratch, results, language) as stack,
+        Client(stack.url, stack.api_key) as client,
+    ):
+        yield client

@@ -1,7 +1,11 @@
-"""Check whether a folder can be written, without making it."""
+"""Where the commands write their files."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from vivavoce.commands.terminal import fail
 
 
 def writable_ancestor(folder: Path) -> Path | None:
@@ -9,3 +13,12 @@ def writable_ancestor(folder: Path) -> Path | None:
     folder = folder.resolve()
     existing = next(path for path in (folder, *folder.parents) if os.access(path, os.F_OK))
     return existing if existing.is_dir() and os.access(existing, os.W_OK | os.X_OK) else None
+
+
+@contextmanager
+def saving_to(target: Path) -> Iterator[None]:
+    """Within the block, a file that cannot be written ends the command with the cause."""
+    try:
+        yield
+    except OSError as error:
+        fail(f"Cannot write to {target}: {error.strerror}.")

@@ -7,22 +7,33 @@ import typer
 
 from vivavoce.commands import (
     analyze,
+    batch,
     doctor,
+    download,
     evaluate,
     keys,
     models,
+    privacy,
     queue,
     reanalyze,
     search,
     services,
     tenants,
     up,
+    usage,
 )
 from vivavoce.commands.terminal import out
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-for command in (analyze.demo, analyze.analyze, reanalyze.reanalyze, up.up):
+for command in (
+    analyze.demo,
+    analyze.analyze,
+    batch.batch,
+    reanalyze.reanalyze,
+    download.download,
+    up.up,
+):
     app.command(rich_help_panel="Analyse")(command)
 for service in (
     services.orchestrator,
@@ -31,7 +42,14 @@ for service in (
     services.playback_worker,
 ):
     app.command(rich_help_panel="Run one service")(service)
-for chore in (models.models, evaluate.evaluate, doctor.doctor):
+for chore in (
+    usage.usage,
+    privacy.export,
+    privacy.erase,
+    models.models,
+    evaluate.evaluate,
+    doctor.doctor,
+):
     app.command(rich_help_panel="Administer")(chore)
 app.add_typer(tenants.app, name="tenants", rich_help_panel="Administer")
 app.add_typer(keys.app, name="keys", rich_help_panel="Administer")

@@ -1,12 +1,16 @@
 """`vivavoce tenants`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from vivavoce.commands.administration import AsJson, every_item, print_table, route
+from vivavoce.client.exchange import route
+from vivavoce.commands.administration import AsJson, every_item, print_table
+from vivavoce.commands.privacy import Yes, confirm_erasure, print_receipt
 from vivavoce.commands.server import connect
-from vivavoce.commands.terminal import out
+from vivavoce.commands.terminal import fail, out
+from vivavoce_common.contracts.branding import Image, embedded_image
 
 app = typer.Typer(help="Manage tenants and their policies.", no_args_is_help=True)
 
@@ -75,10 +79,15 @@ def change(
         list[str] | None,
         typer.Option(help='An address to tell of each ready interview. Repeat it; "" is nobody.'),
     ] = None,
+    minutes_per_month: Annotated[
+        str | None, typer.Option(metavar="N|none", help="Of recordings analysed. Beyond it, 429.")
+    ] = None,
 ) -> None:
-    """Change what is given, and leave the rest."""
-    limits = {"concurrency": concurrency, "submissionsPerMinute": submissions_per_minute}
-    limits = {name: limit for name, limit in limits.items() if limit is not None}
+    """Change what is given, and leave the rest. A new --plan replaces all of the limits."""
+    given = {"concurrency": concurrency, "submissionsPerMinute": submissions_per_minute}
+    limits: dict[str, object] = {name: limit for name, limit in given.items() if limit is not None}
+    if minutes_per_month is not None:
+        limits["minutesPerMonth"] = _read_cap(minutes_per_month)
     body: dict[str, object] = {
         "name": name,
         "plan": plan,
@@ -98,3 +107,58 @@ def change(
             base = {"name": plan} if plan else client.request("GET", path)["plan"]
             body["plan"] = base | limits
         out.print_json(data=client.request("PATCH", path, json=body))
+
+
+@app.command()
+def branding(
+    tenant_id: TenantId,
+    display_name: Annotated[str | None, typer.Option(help="Shown in place of Vivavoce.")] = None,
+    logo: Annotated[
+        str | None, typer.Option(metavar="FILE|URL", help="A PNG, JPEG, GIF or WebP.")
+    ] = None,
+    color: Annotated[str | None, typer.Option(help="Such as 0a66c2.")] = None,
+    email_from: Annotated[str | None, typer.Option(help="Such as 'Acme <hr@acme.com>'.")] = None,
+) -> None:
+    """Show or change a tenant's look on review pages and in mail. "" clears a field."""
+    changes = {
+        "displayName": display_name,
+        "logoUrl": logo and _read_logo(logo),
+        "color": color,
+        "emailFrom": email_from,
+    }
+    with connect() as client:
+        if any(value is not None for value in changes.values()):
+            tenant = client.change_tenant(tenant_id, {"branding": changes})
+        else:
+            tenant = client.tenant(tenant_id)
+    out.print_json(tenant.branding.model_dump_json())
+
+
+@app.command()
+def erase(tenant_id: TenantId, yes: Yes = False) -> None:
+    """Erase a tenant with its keys and all of its interviews, and print the receipt."""
+    with connect() as client:
+        confirm_erasure(f"the tenant {tenant_id} and all that it holds", yes)
+        print_receipt(client, client.erase_tenant(tenant_id))
+
+
+def _read_cap(given: str) -> int | None:
+    if given.strip().lower() == "none":
+        return None
+    if not given.strip().isdecimal():
+        fail("--minutes-per-month: give a whole number with no separators, or none.")
+    return int(given)
+
+
+def _read_logo(given: str) -> str:
+    """The URL, or the file's content as a `data:` URL."""
+    if "://" in given or given.startswith("data:"):
+        return given
+    try:
+        url = Image("png", Path(given).read_bytes()).data_url
+        embedded_image(url)  # The server takes the true format from the bytes.
+    except OSError as error:
+        fail(f"--logo: cannot read {given}: {error.strerror}.")
+    except ValueError as error:
+        fail(f"--logo: {error}.")
+    return url

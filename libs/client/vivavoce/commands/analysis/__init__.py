@@ -1,1 +1,1 @@
-"""The parts of `vivavoce analyze`: what it reads, shows and writes."""
+"""What `vivavoce analyze` reads, shows and writes. `vivavoce batch` shares some of it."""

@@ -1,15 +1,46 @@
-"""Check the options of `vivavoce analyze`, so that a mistake is named before anything starts."""
+"""The options of an analysis, checked so that a mistake is named before anything starts."""
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
+import typer
 from pydantic import TypeAdapter, ValidationError
 
 from vivavoce.commands.terminal import fail
 from vivavoce_common.contracts.fields import SpokenLanguage, Vocabulary
 
 Value = TypeVar("Value")
+
+Language = Annotated[
+    str | None,
+    typer.Option(
+        metavar="L",
+        help="The spoken language, such as en or tr, or auto to detect it. By default, the "
+        "tenant's language, or else auto.",
+    ),
+]
+Expressions = Annotated[
+    bool, typer.Option("--expressions", help="Also report facial expression classes.")
+]
+Terms = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="TERMS",
+        help="Names and terms to recognise, separated by commas, or a .txt file with one on "
+        "each line. May be repeated.",
+    ),
+]
+ReportLanguage = Annotated[
+    str,
+    typer.Option(
+        metavar="en|tr",
+        envvar=["LC_ALL", "LC_MESSAGES", "LANG"],
+        show_default=False,
+        show_envvar=False,
+        help="The language of the summary and the report. By default, that of your locale.",
+    ),
+]
 
 
 def read_language(given: str | None) -> str | None:

@@ -26,25 +26,32 @@ class Playables:
 
 
 def fetch_playables(client: Client, interview: InterviewResource, folder: Path) -> Playables:
-    """Save the copies in the folder. The results matter more, so no fault here ends the command."""
+    """Save the copies in the folder, while a message says that Ctrl-C skips the rest."""
     found = Playables()
+    with suppress(KeyboardInterrupt), err.status("Making the videos playable… Ctrl-C skips this."):
+        add_playables(found, client, interview, folder)
+    return found
+
+
+def add_playables(
+    found: Playables, client: Client, interview: InterviewResource, folder: Path
+) -> None:
+    """Save the copies in the folder. The results matter more, so no fault here ends the command."""
     length = (interview.summary and interview.summary.duration_seconds) or 0
     deadline = time.monotonic() + PATIENCE_SECONDS + PATIENCE_PER_SECOND * length
-    with suppress(KeyboardInterrupt), err.status("Making the videos playable… Ctrl-C skips this."):
-        for video in interview.videos:
-            # A video with no recording is refused, and so is any by an older server.
-            with suppress(VivavoceError, OSError):
-                state = client.playback(interview.id, video.id)
-                while state.preparing and time.monotonic() < deadline:
-                    state = client.playback(interview.id, video.id, wait=HOLD_SECONDS)
-                if state.preparing:
-                    warn(f"Video {video.id} was not prepared in time, so it may not play.")
-                    continue
-                if state.has_copy:
-                    folder.mkdir(parents=True, exist_ok=True)
-                    copy = client.download(interview.id, video.id, folder, playable=True)
-                    found.copies[video.id] = copy
-                if state.has_poster:
-                    poster = b64encode(client.poster(interview.id, video.id)).decode()
-                    found.poster_urls[video.id] = f"data:{POSTER_TYPE};base64,{poster}"
-    return found
+    for video in interview.videos:
+        # A video with no recording is refused, and so is any by an older server.
+        with suppress(VivavoceError, OSError):
+            state = client.playback(interview.id, video.id)
+            while state.preparing and time.monotonic() < deadline:
+                state = client.playback(interview.id, video.id, wait=HOLD_SECONDS)
+            if state.preparing:
+                warn(f"Video {video.id} was not prepared in time, so it may not play.")
+                continue
+            if state.has_copy:
+                folder.mkdir(parents=True, exist_ok=True)
+                copy = client.download(interview.id, video.id, folder, playable=True)
+                found.copies[video.id] = copy
+            if state.has_poster:
+                poster = b64encode(client.poster(interview.id, video.id)).decode()
+                found.poster_urls[video.id] = f"data:{POSTER_TYPE};base64,{poster}"

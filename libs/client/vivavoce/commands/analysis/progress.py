@@ -18,7 +18,7 @@ OUTAGE_SECONDS = 120
 
 _STYLES = {"completed": "green", "failed": "red", "cancelled": "red", "active": "cyan"}
 # Only the reasons that someone may have to act on. The rest are ordinary waiting.
-_HOLDUPS = {
+HOLDUPS = {
     "backoff": "will try again",
     "paused": "queue is paused",
     "broker_down": "RabbitMQ is down",
@@ -82,5 +82,5 @@ def _cell(step: StepResource | None) -> RenderableType:
 
 def _state(step: StepResource) -> str:
     if step.status in ("waiting", "delayed"):
-        return _HOLDUPS.get(step.waiting_reason or "", "waiting")
+        return HOLDUPS.get(step.waiting_reason or "", "waiting")
     return "running" if step.status == "active" else step.status

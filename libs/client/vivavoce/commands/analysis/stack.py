@@ -1,0 +1,28 @@
+"""The stack that a command starts for itself, where no server is named."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from vivavoce.commands.terminal import err, fail, warn
+from vivavoce.stack.errors import StackError
+from vivavoce.stack.folder import DataFolder
+from vivavoce.stack.local import LocalStack, Size, running_stack
+from vivavoce_common.contracts.fields import DETECT
+
+
+@contextmanager
+def local_stack(folder: Path, results: Path, language: str | None) -> Iterator[LocalStack]:
+    """Run a stack on `folder`. If it fails, the command ends, and its logs go to `results`."""
+    err.print("Starting RabbitMQ, MongoDB and the services…", style="dim")
+    languages = [language] if language and language != DETECT else []
+    data = DataFolder(folder)
+    try:
+        with running_stack(data, 0, Size(), warn, languages) as stack:
+            yield stack
+    except StackError as error:
+        if not data.logs.exists():
+            fail(error)
+        kept = shutil.copytree(data.logs, results / "logs", dirs_exist_ok=True)
+        fail(str(error).replace(str(data.logs), str(kept)))

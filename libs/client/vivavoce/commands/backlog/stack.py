@@ -1,0 +1,33 @@
+"""A batch's own stack. Its data outlives a kill, so that no finished analysis is run again."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from vivavoce import Client
+from vivavoce.commands.analysis.stack import local_stack
+from vivavoce.commands.backlog.results import Results
+
+_READY = "ready"
+"""A file that marks the data as whole: the servers were set up, and no deletion has begun."""
+
+
+@contextmanager
+def resumed_stack(results: Results) -> Iterator[Client]:
+    if not (results.stack / _READY).exists():
+        delete_stack(results)
+    with (
+        local_stack(results.stack, results.folder, results.options.language) as stack,
+        Client(stack.url, stack.api_key) as client,
+    ):
+        (results.stack / _READY).touch()
+        try:
+            yield client
+        except KeyboardInterrupt:
+            stack.stop()  # The analyzers hand back their steps, which then start again at once.
+            raise
+
+
+def delete_stack(results: Results) -> None:
+    (results.stack / _READY).unlink(missing_ok=True)
+    shutil.rmtree(results.stack, ignore_errors=True)

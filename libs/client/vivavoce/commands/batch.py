@@ -1,0 +1,135 @@
+"""`vivavoce batch`."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from vivavoce import Client
+from vivavoce.commands.analysis.options import (
+    Expressions,
+    Language,
+    ReportLanguage,
+    Terms,
+    read_language,
+    read_vocabulary,
+)
+from vivavoce.commands.backlog.candidates import Candidate, InputError
+from vivavoce.commands.folders import saving_to
+from vivavoce.commands.server import RETRIES, errors_printed
+from vivavoce.commands.settings import ClientSettings
+from vivavoce.commands.signals import interrupt_on_signals
+from vivavoce.commands.terminal import err, fail, out, plain, warn
+from vivavoce_common.settings import load
+
+if TYPE_CHECKING:
+    from vivavoce.commands.backlog.results import Results
+    from vivavoce.commands.backlog.run import Batch
+    from vivavoce.commands.backlog.table import Row
+
+
+def batch(
+    source: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FOLDER_OR_CSV",
+            help="A folder with a subfolder for each candidate, or a CSV file with the columns "
+            "candidate and video, and perhaps question, language and reference.",
+        ),
+    ],
+    folder: Annotated[
+        Path,
+        typer.Option("--out", metavar="DIR", help="For the results. Give it again to resume."),
+    ],
+    language: Language = None,
+    expressions: Expressions = False,
+    vocabulary: Terms = None,
+    report_language: ReportLanguage = "en",
+    encoding: Annotated[str, typer.Option(help="Of the CSV file, such as cp1254.")] = "utf-8",
+    retry_failed: Annotated[
+        bool, typer.Option("--retry-failed", help="Also try again what failed in an earlier run.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only list the candidates and their answers.")
+    ] = False,
+) -> None:
+    """Analyse many candidates, and write summary.csv and a report for each."""
+    from vivavoce.commands.backlog.results import Options, Results
+    from vivavoce.commands.backlog.run import Batch
+
+    interrupt_on_signals()
+    options = Options(
+        language=read_language(language),
+        vocabulary=read_vocabulary(vocabulary or []),
+        expressions=expressions,
+    )
+    results = Results(folder, options)
+    try:
+        candidates = _read(source, results, encoding)
+        if dry_run:
+            _print_plan(candidates)
+            return
+        with saving_to(folder), errors_printed(), results.claimed():
+            work = Batch(candidates, results, report_language, retry_failed)
+            _run(work, results)
+    except InputError as error:
+        fail(error)
+    raise typer.Exit(0 if all(row.status == "completed" for row in work.rows.values()) else 1)
+
+
+def _read(source: Path, results: "Results", encoding: str) -> list[Candidate]:
+    from vivavoce.commands.backlog.sheet import read_sheet
+    from vivavoce.commands.backlog.subfolders import read_folder
+
+    if source.resolve() == results.table.resolve():
+        fail(f"The results would replace {source}. Choose another folder with --out.")
+    try:
+        if source.is_dir():
+            return read_folder(source, results.folder)
+        return read_sheet(source, encoding)
+    except OSError as error:
+        fail(f"Cannot read {source}: {error.strerror}.")
+
+
+def _run(work: "Batch", results: "Results") -> None:
+    """Do what is left. However that ends, the table says where each candidate stands."""
+    from vivavoce.commands.backlog.stack import delete_stack, resumed_stack
+    from vivavoce.commands.backlog.table import write_table
+
+    err.print(f"Candidates: {len(work.rows)}. To analyse: {len(work.waiting)}.")
+    try:
+        if work.waiting and load(ClientSettings).url:
+            with Client(retries=RETRIES) as client:
+                client.event_page(limit=1)  # A wrong address is reported now, and not waited out.
+                work.run(client, local=False)
+        elif work.waiting:
+            with resumed_stack(results) as client:
+                work.run(client, local=True)
+        delete_stack(results)
+    finally:
+        write_table(results.table, work.rows.values())
+        _print_outcome(work.rows.values(), results.table)
+
+
+def _print_plan(candidates: Sequence[Candidate]) -> None:
+    for candidate in candidates:
+        lines = [f"{candidate.id} ({candidate.reference})" if candidate.reference else candidate.id]
+        for number, answer in enumerate(candidate.answers, 1):
+            asked = (answer.video.language, answer.video.question) if answer.video else ()
+            details = filter(None, (answer.name, answer.problem, *asked))
+            lines.append(f"  #{number} {' · '.join(details)}")
+        out.print(plain("\n".join(lines)), soft_wrap=True)
+
+
+def _print_outcome(rows: Iterable["Row"], table: Path) -> None:
+    counts = Counter[str]()
+    for row in rows:
+        counts[row.status] += 1
+        if row.problems:
+            warn(f"{row.candidate}: {row.problems}")
+    tally = ", ".join(f"{count} {status}" for status, count in counts.items())
+    out.print(plain(f"{tally}. Open {table}, which names each report."), soft_wrap=True)
+    if counts["pending"]:
+        warn("Run the same command again to go on.")
