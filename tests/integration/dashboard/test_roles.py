@@ -15,6 +15,7 @@ LEAST_ROLE = {
         GET/search GET/webhooks POST/interviews/_/share""",
     "integrator": """POST/interviews POST/interviews/uploads POST/interviews/_/retry
         POST/interviews/_/cancel POST/interviews/_/erase POST/jobs/_/_ POST/webhooks/_/test
+        POST/webhooks POST/webhooks/_/enable POST/webhooks/_/disable
         POST/webhooks/deliveries/_/replay""",
     "operator": """GET/jobs GET/dead-letters POST/jobs/_ POST/dead-letters/retry
         POST/queues/_/pause POST/queues/_/resume""",

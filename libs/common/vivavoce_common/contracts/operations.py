@@ -24,6 +24,9 @@ class QueueStats(Model):
     failed: int
     cancelled: int
     paused: bool
+    paused_tenants: list[str] = Field(
+        default_factory=list, description="The tenants that have stopped it for themselves."
+    )
 
 
 class Stats(Model):
@@ -69,7 +72,15 @@ class BusyWorker(Model):
     last_heard_at: datetime | None
 
 
+class IssueKind(Model):
+    kind: str = Field(description="As in an alert, such as `no_worker` or `error_rate`.")
+    queue: str | None = None
+
+
 class DetailedHealth(Health):
+    issue_kinds: list[IssueKind] = Field(
+        default_factory=list, description="What the issue at the same place is about."
+    )
     dependencies: list[Dependency]
     queues: list[QueueDetail]
     workers: list[BusyWorker]
@@ -90,8 +101,9 @@ class JobList(Model):
 
 
 class Cause(Model):
-    """The dead letters of one queue that share an error code."""
+    """The dead letters of one queue that failed alike: with one code and message, at one host."""
 
+    id: str = Field("", description="Selects its jobs, as the parameter `cause`.")
     queue: str
     code: str
     count: int
@@ -129,7 +141,9 @@ class Outcome(Model):
 
 class Retried(Outcome):
     retried: int
-    skipped: int = Field(description="Steps of interviews that were cancelled or erased.")
+    skipped: int = Field(
+        description="Steps whose interview was cancelled or erased, or that would run nothing."
+    )
 
 
 class Cleared(Outcome):

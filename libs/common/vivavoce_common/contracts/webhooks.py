@@ -25,6 +25,8 @@ else:
     EventFilter = Literal[_FILTERS]
 
 DisabledReason = Literal["gone", "requested"]
+DeliveryFilter = Literal[JobStatus, "failing"]
+"""`failing` is `failed`, and also those that have failed an attempt and will be tried again."""
 _Events = Annotated[
     list[EventFilter],
     Field(min_length=1, max_length=100, description="Event types, or groups such as `video.*`."),

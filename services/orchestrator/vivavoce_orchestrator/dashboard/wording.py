@@ -15,6 +15,7 @@ _DETAILS = {
     "consent_required": "This tenant requires a record of consent. Say when it was given.",
     "database_unavailable": "The database cannot be reached just now. Try again in a moment.",
     "endpoint_disabled": "Its endpoint is disabled. Enable it under Endpoints first.",
+    "event_gone": "Its event is no longer kept, so it cannot be sent again.",
     "expressions_not_allowed": "This tenant's policy forbids the analysis of expressions.",
     "interview_closed": "This interview takes no more answers, only retakes.",
     "legal_hold": "This tenant is under legal hold, so nothing of it may be deleted."

@@ -14,6 +14,7 @@ from vivavoce_orchestrator.core.interviews.rules.media import Media, not_media
 from vivavoce_orchestrator.core.jobs.rules.job import Job, RetryLaterError
 from vivavoce_orchestrator.core.jobs.rules.queues import Queue
 from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.hosts import host_of
 from vivavoce_orchestrator.infra.outbound import is_temporary, retry_after
 from vivavoce_orchestrator.infra.refusals import TooLargeError
 
@@ -33,10 +34,13 @@ async def handle(ctx: Context, job: Job) -> None:
     try:
         await _download(ctx, video.url, media)
     except httpx.ConnectError as error:
-        raise JobError("download_failed", f"Could not connect: {error}", retryable=True) from None
+        message = f"Could not connect to {host_of(error.request.url)}: {error}"
+        raise JobError("download_failed", message, retryable=True) from None
     except httpx.HTTPError as error:
         # Some of these errors quote the address, whose query is a secret.
-        message = f"The download broke off ({type(error).__name__})."
+        message = (
+            f"The download from {host_of(error.request.url)} broke off ({type(error).__name__})."
+        )
         raise JobError("download_failed", message, retryable=True) from None
     finally:
         if await _wanted_video(ctx, job) is None:  # Erased or replaced meanwhile.
@@ -86,7 +90,7 @@ async def _follow(client: httpx.AsyncClient, url: str) -> AsyncIterator[httpx.Re
 
 async def _refusal(response: httpx.Response) -> JobError:
     status = response.status_code
-    answered = f"The server answered {status} {httpx.codes.get_reason_phrase(status)}"
+    answered = f"{host_of(response.url)} answered {status} {httpx.codes.get_reason_phrase(status)}"
     if is_temporary(status):
         return RetryLaterError(
             "download_failed", f"{answered}.", retry_after(response, clock.now())

@@ -5,17 +5,15 @@ from datetime import datetime
 
 from vivavoce_common.telemetry.tracing import current_traceparent
 from vivavoce_orchestrator.core.context import Context
-from vivavoce_orchestrator.core.interviews import change_interview
 from vivavoce_orchestrator.core.interviews.advance import advance
 from vivavoce_orchestrator.core.interviews.announce import announce_finished
 from vivavoce_orchestrator.core.interviews.read import find_job
 from vivavoce_orchestrator.core.jobs import attempts
 from vivavoce_orchestrator.core.jobs.rules import lifecycle
-from vivavoce_orchestrator.core.jobs.rules.job import GIVEN_UP, Job
+from vivavoce_orchestrator.core.jobs.rules.job import Job
 from vivavoce_orchestrator.core.tenants.access import count_submission
 from vivavoce_orchestrator.core.tenants.rules.tenants import Tenant
 from vivavoce_orchestrator.infra import idempotency
-from vivavoce_orchestrator.infra.refusals import ConflictError
 
 
 async def enqueue(ctx: Context, jobs: Sequence[Job]) -> list[Job]:
@@ -58,12 +56,7 @@ async def submit_jobs(
 
 
 async def retry_job(ctx: Context, job: Job, now: datetime) -> None:
-    """Start a new run of a dead letter, or of a cancelled job."""
-    if job.state not in GIVEN_UP:
-        raise ConflictError("not_failed", f"The job is {job.status}, so there is nothing to retry.")
-    if job.step and job.interview_id:
-        await change_interview.retry(ctx, job.tenant_id, job.interview_id, now, only=[job.id])
-        return
+    """Start a new run of a job that failed or was cancelled, and is not an interview's step."""
     if job.marked:
         await announce_finished(ctx, [job])
     await attempts.apply(ctx, job.id, lambda j: lifecycle.revive(j, now) if j.run == job.run else j)

@@ -7,11 +7,8 @@ from typing import Annotated, Literal
 from fastapi import Body, Query, Request, Response
 
 from vivavoce_common.contracts.operations import StatusFilter
-from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews import read
-from vivavoce_orchestrator.core.jobs import actions as jobs
-from vivavoce_orchestrator.core.tenants.audit import audit
-from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
+from vivavoce_orchestrator.core.jobs import steering
 from vivavoce_orchestrator.dashboard.formats import counted
 from vivavoce_orchestrator.dashboard.pages import PAGE_ROWS, Outcome, render, section
 from vivavoce_orchestrator.dashboard.sessions import Integrator, Operator, Viewer
@@ -23,6 +20,9 @@ from vivavoce_orchestrator.infra.refusals import ConflictError, NotFoundError
 from vivavoce_orchestrator.web.parameters import MAX_PAGE, Ctx
 
 router = section()
+
+MAX_CAUSES = 100
+"""Rows on the page of dead letters. The rarer causes move up as these are dealt with."""
 
 Verb = Literal["retry", "cancel"]
 _DONE: dict[Verb, str] = {"retry": "retried", "cancel": "cancelled"}
@@ -36,10 +36,18 @@ async def jobs_page(
     status: StatusFilter = "",
     queue: str = "",
     q: str = "",
+    cause: str = "",
     page: Annotated[int, Query(ge=1, le=MAX_PAGE_NUMBER)] = 1,
 ) -> Response:
     found = await operations.list_jobs(
-        ctx, caller, status=status, queue=queue, q=q.strip(), page=page, limit=PAGE_ROWS
+        ctx,
+        caller,
+        status=status,
+        queue=queue,
+        q=q.strip(),
+        cause=cause,
+        page=page,
+        limit=PAGE_ROWS,
     )
     return render(request, "jobs.html", found=found, queues=list(ctx.catalog.queues))
 
@@ -56,7 +64,11 @@ async def job_page(ctx: Ctx, caller: Viewer, request: Request, job_id: str) -> R
 
 @router.post("/jobs/{job_id}/{verb}")
 async def steer_job(ctx: Ctx, caller: Integrator, job_id: str, verb: Verb) -> Outcome:
-    await _steer(ctx, caller, job_id, verb)
+    job, now = await read.find_job(ctx, caller.scope, job_id), clock.now()
+    if verb == "retry":
+        await steering.retry(ctx, caller, job, now)
+    elif not await steering.cancel(ctx, caller, job, now):
+        raise ConflictError("finished", f"The job is {job.status}, so there is nothing to cancel.")
     return Outcome(message=f"{_DONE[verb].capitalize()} the job.")
 
 
@@ -67,11 +79,14 @@ async def steer_jobs(
     verb: Verb,
     ids: Annotated[list[str], Body(embed=True, max_length=MAX_PAGE)],
 ) -> Outcome:
-    done = 0
-    for job_id in ids:
-        with suppress(ConflictError, NotFoundError):
-            await _steer(ctx, caller, job_id, verb)
-            done += 1
+    jobs, now = [], clock.now()
+    for job_id in dict.fromkeys(ids):
+        with suppress(NotFoundError):
+            jobs.append(await read.find_job(ctx, caller.scope, job_id))
+    if verb == "retry":
+        done = await steering.retry_many(ctx, caller, jobs, now)
+    else:
+        done = sum([await steering.cancel(ctx, caller, job, now) for job in jobs])
     skipped = f" Skipped {len(ids) - done} that could not be." if done < len(ids) else ""
     return Outcome(message=f"{_DONE[verb].capitalize()} {counted(done, 'job')}.{skipped}")
 
@@ -79,21 +94,16 @@ async def steer_jobs(
 @router.get("/dead-letters")
 async def dead_letters_page(ctx: Ctx, caller: Operator, request: Request) -> Response:
     causes = await operations.dead_letters(ctx, caller.scope)
-    return render(request, "dead_letters.html", causes=causes)
+    return render(request, "dead_letters.html", causes=causes, max_causes=MAX_CAUSES)
 
 
 @router.post("/dead-letters/retry")
 async def retry_dead_letters(
-    ctx: Ctx, caller: Operator, queue: str | None = None, code: str | None = None
+    ctx: Ctx,
+    caller: Operator,
+    queue: str | None = None,
+    code: str | None = None,
+    cause: str | None = None,
 ) -> Outcome:
-    retried = await controls.retry_failed(ctx, caller, queue, clock.now(), code)
+    retried = await controls.retry_failed(ctx, caller, queue, clock.now(), code, cause)
     return Outcome(message=retried.message)
-
-
-async def _steer(ctx: Context, caller: Caller, job_id: str, verb: Verb) -> None:
-    job, now = await read.find_job(ctx, caller.scope, job_id), clock.now()
-    if verb == "cancel" and job.finished:
-        raise ConflictError("finished", f"The job is {job.status}, so there is nothing to cancel.")
-    if job.tenant_id != caller.tenant.id:
-        await audit(ctx, caller, f"job.{_DONE[verb]}", job.id, now, job.tenant_id)
-    await (jobs.retry_job if verb == "retry" else jobs.cancel_job)(ctx, job, now)

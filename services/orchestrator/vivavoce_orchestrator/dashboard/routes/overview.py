@@ -8,10 +8,9 @@ from fastapi import Query, Request, Response
 from vivavoce_orchestrator.dashboard.charts import count_axis, time_axis
 from vivavoce_orchestrator.dashboard.pages import Outcome, go_to, render, section
 from vivavoce_orchestrator.dashboard.sessions import ROOT, Operator, Viewer
-from vivavoce_orchestrator.features.operations import controls, health
+from vivavoce_orchestrator.features.operations import health, pauses
 from vivavoce_orchestrator.features.operations import stats as operations
 from vivavoce_orchestrator.infra import clock
-from vivavoce_orchestrator.infra.refusals import ForbiddenError
 from vivavoce_orchestrator.web.parameters import Ctx
 
 router = section()
@@ -51,12 +50,18 @@ async def overview_page(
 
 @router.post("/queues/{queue}/pause")
 async def pause_queue(ctx: Ctx, caller: Operator, queue: str) -> Outcome:
-    return Outcome(message=(await controls.stop(ctx, caller, queue, clock.now())).message)
+    await pauses.stop(ctx, caller, queue, clock.now())
+    whom = caller.tenant.name if caller.scope else "all tenants"
+    return Outcome(message=f"Paused {queue} for {whom}. Running jobs will finish.")
 
 
 @router.post("/queues/{queue}/resume")
-async def resume_queue(ctx: Ctx, caller: Operator, queue: str) -> Outcome:
-    started = await controls.start(ctx, caller, queue, clock.now())
-    if not started.success:
-        raise ForbiddenError("forbidden", started.message)
-    return Outcome(message=started.message)
+async def resume_queue(
+    ctx: Ctx, caller: Operator, queue: str, tenant: str | None = None
+) -> Outcome:
+    remaining = await pauses.lift(ctx, caller, queue, tenant, clock.now())
+    message = f"Resumed {queue} for {tenant}." if tenant else f"Resumed {queue}."
+    if remaining:
+        whom = ", ".join(sorted(each.tenant_id or "all tenants" for each in remaining))
+        message += f" It stays paused for {whom}."
+    return Outcome(message=message)

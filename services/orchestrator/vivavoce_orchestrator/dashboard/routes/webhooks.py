@@ -5,13 +5,16 @@ from typing import Literal
 
 from fastapi import Request, Response
 
+from vivavoce_common.contracts.fields import without_secrets
 from vivavoce_common.contracts.interviews import JobStatus
+from vivavoce_common.contracts.webhooks import DEFAULT_EVENTS, EndpointChange, EndpointRequest
 from vivavoce_orchestrator.dashboard.pages import PAGE_ROWS, Outcome, render, section
 from vivavoce_orchestrator.dashboard.sessions import Integrator, Viewer
 from vivavoce_orchestrator.features.webhooks import deliveries as webhooks
+from vivavoce_orchestrator.features.webhooks import endpoints
 from vivavoce_orchestrator.features.webhooks.store.endpoints import Endpoints
 from vivavoce_orchestrator.infra import clock
-from vivavoce_orchestrator.web.parameters import Ctx, Cursor
+from vivavoce_orchestrator.web.parameters import Ctx, Cursor, IdempotencyKey
 
 router = section("/webhooks")
 
@@ -26,23 +29,64 @@ async def webhooks_page(
     cursor: Cursor = None,
 ) -> Response:
     tenant_id = caller.tenant.id
-    endpoints, deliveries = await asyncio.gather(
+    own, deliveries = await asyncio.gather(
         ctx.store[Endpoints].of_tenants([tenant_id]),
         webhooks.list_deliveries(
-            ctx, tenant_id, cursor, PAGE_ROWS, endpoint_id=endpoint or None, status=status or None
+            ctx,
+            tenant_id,
+            cursor,
+            PAGE_ROWS,
+            endpoint_id=endpoint or None,
+            # Retries go on for a day, and whoever looks for failures wants those too.
+            status="failing" if status == "failed" else status or None,
         ),
     )
-    by_id = {each.id: each.resource() for each in endpoints}
-    return render(request, "webhooks.html", endpoints=by_id, deliveries=deliveries)
+    found = await ctx.store.interviews.get_readable(
+        {each.interview_id for each in deliveries.items if each.interview_id}
+    )
+    interviews = {each.id: each for each in found.values() if not each.erasure_id}
+    return render(
+        request,
+        "webhooks.html",
+        endpoints={each.id: each.resource() for each in own},
+        deliveries=deliveries,
+        interviews=interviews,
+        usual_events=DEFAULT_EVENTS,
+        without_secrets=without_secrets,
+    )
+
+
+@router.post("")
+async def add_endpoint(
+    ctx: Ctx, caller: Integrator, request: EndpointRequest, key: IdempotencyKey = None
+) -> Outcome:
+    created = await endpoints.create(ctx, caller, request, key, clock.now())
+    message = "The receiver checks each delivery's signature with this secret."
+    return Outcome(message=message, secret=created.secret)
 
 
 @router.post("/deliveries/{delivery_id}/replay")
 async def replay_event(ctx: Ctx, caller: Integrator, delivery_id: str) -> Outcome:
+    # With no key, a second press counts as a repeat even if it comes from another tab.
     delivery = await webhooks.replay(ctx, caller, delivery_id, None, clock.now())
     return Outcome(message=f"Sending {delivery.event_type} again, as a new delivery.")
 
 
 @router.post("/{endpoint_id}/test")
-async def try_endpoint(ctx: Ctx, caller: Integrator, endpoint_id: str) -> Outcome:
-    await webhooks.send_test(ctx, caller, endpoint_id, clock.now())
+async def try_endpoint(
+    ctx: Ctx, caller: Integrator, endpoint_id: str, key: IdempotencyKey = None
+) -> Outcome:
+    await webhooks.send_test(ctx, caller, endpoint_id, clock.now(), key)
     return Outcome(message="Sending a test event.")
+
+
+@router.post("/{endpoint_id}/enable")
+async def enable_endpoint(ctx: Ctx, caller: Integrator, endpoint_id: str) -> Outcome:
+    await endpoints.change(ctx, caller, endpoint_id, EndpointChange(enabled=True), clock.now())
+    return Outcome(message="Enabled it. It gets new events; replay its earlier ones as you need.")
+
+
+@router.post("/{endpoint_id}/disable")
+async def disable_endpoint(ctx: Ctx, caller: Integrator, endpoint_id: str) -> Outcome:
+    await endpoints.change(ctx, caller, endpoint_id, EndpointChange(enabled=False), clock.now())
+    return Outcome(message="Disabled it.")

@@ -5,7 +5,13 @@ from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
-from vivavoce_common.contracts.operations import BusyWorker, DetailedHealth, Health, QueueDetail
+from vivavoce_common.contracts.operations import (
+    BusyWorker,
+    DetailedHealth,
+    Health,
+    IssueKind,
+    QueueDetail,
+)
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.jobs.rules.counts import Counts, Selection
 from vivavoce_orchestrator.core.jobs.rules.forecast import is_paused
@@ -44,10 +50,11 @@ async def detailed_health(
     seen = await take_snapshot(ctx, scope, now, writing=writing)
     return DetailedHealth(
         **dict(_health(seen)),
+        issue_kinds=[IssueKind(kind=each.kind, queue=each.queue) for each in diagnose(seen)],
         dependencies=list(seen.dependencies),
         queues=[
             QueueDetail(
-                **dict(queue_stats(queue.name, queue.counts, queue.paused)),
+                **dict(queue_stats(queue.name, queue.counts, queue.paused, queue.paused_tenants)),
                 workers=queue.workers,
                 demand=queue.demand,
                 oldest_wait_seconds=queue.oldest_wait.total_seconds(),
@@ -104,6 +111,7 @@ async def take_snapshot(
             active=own_running,
             stuck=stuck_among(ctx, own_running, now),
             paused=is_paused(pauses, name, scope),
+            paused_tenants=rules.paused_tenants(pauses, name, scope),
             workers=await _workers(ctx, name) if in_use else None,
             ready=ready.jobs,
             oldest_wait=now - min([now, *filter(None, since)]),

@@ -21,7 +21,7 @@ from vivavoce_orchestrator.core.jobs.rules.counts import BEGINNING, Counts, Sele
 from vivavoce_orchestrator.core.jobs.rules.forecast import is_paused
 from vivavoce_orchestrator.core.jobs.rules.job import FINISHED, STATUS, Job, Line, State
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
-from vivavoce_orchestrator.features.operations.rules.queue_snapshot import is_stuck
+from vivavoce_orchestrator.features.operations.rules.queue_snapshot import is_stuck, paused_tenants
 from vivavoce_orchestrator.features.operations.store.listing import Listing
 from vivavoce_orchestrator.features.operations.store.overview import Overview
 from vivavoce_orchestrator.infra.refusals import InvalidError
@@ -54,11 +54,13 @@ def stuck_among(ctx: Context, active: Collection[Job], now: datetime) -> int:
     return sum(is_stuck(job, ctx.catalog.queue(job.queue), lease, now) for job in active)
 
 
-def queue_stats(name: str, counts: Counts, paused: bool) -> QueueStats:
+def queue_stats(name: str, counts: Counts, paused: bool, paused_by: Sequence[str]) -> QueueStats:
     by_status: dict[str, int] = {
         status: counts.with_status(status) for status in set(STATUS.values())
     }
-    return QueueStats.picked_from({"queue": name, "paused": paused, **by_status})
+    return QueueStats.picked_from(
+        {"queue": name, "paused": paused, "paused_tenants": paused_by, **by_status}
+    )
 
 
 async def stats(ctx: Context, scope: str | None, now: datetime, queue: str | None = None) -> Stats:
@@ -79,7 +81,12 @@ async def stats(ctx: Context, scope: str | None, now: datetime, queue: str | Non
         avg_processing_time=round(completed.milliseconds / max(completed.jobs, 1)),
         last_processed_at=counts.in_state(State.COMPLETED, State.FAILED).last_finished_at,
         queues=[
-            queue_stats(name, counts.of(Selection(queue=name)), is_paused(pauses, name, scope))
+            queue_stats(
+                name,
+                counts.of(Selection(queue=name)),
+                is_paused(pauses, name, scope),
+                paused_tenants(pauses, name, scope),
+            )
             for name in ([selection.queue] if selection.queue else queue_names(ctx, counts))
         ],
     )
@@ -92,14 +99,21 @@ async def list_jobs(
     status: StatusFilter = "",
     queue: str | None = None,
     q: str | None = None,
+    cause: str | None = None,
     page: int = 1,
     limit: int = 50,
 ) -> JobList:
-    """Unfinished jobs, newest first, and then the finished, the last to finish first."""
+    """Unfinished jobs, newest first, and then the finished, the last to finish first.
+
+    A `cause` takes the place of `status` and `q`.
+    """
     selection = await select(ctx, caller.scope, queue)
     states = states_of(status)
     skip = (page - 1) * limit
-    if q:
+    if cause:
+        alike = await ctx.store[Overview].filter_for(selection, cause)
+        jobs, total = await ctx.store[Listing].failed_alike(selection, alike, skip, limit)
+    elif q:
         listing, own = ctx.store[Listing], caller.tenant.id
         jobs, total = await listing.named(q.strip(), own, selection, states, skip, limit)
     else:

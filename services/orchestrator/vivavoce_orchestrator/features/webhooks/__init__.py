@@ -4,6 +4,7 @@ from vivavoce_common.contracts.events import EndpointData
 from vivavoce_orchestrator.core.feature import EventDescription, Feature, JobKind
 from vivavoce_orchestrator.features.webhooks import deliver, routes
 from vivavoce_orchestrator.features.webhooks.deliveries import deliveries_for
+from vivavoce_orchestrator.features.webhooks.export import export_deliveries
 from vivavoce_orchestrator.features.webhooks.openapi import describe_webhooks
 from vivavoce_orchestrator.features.webhooks.rules.deliveries import WEBHOOK
 from vivavoce_orchestrator.features.webhooks.store.deliveries import Deliveries
@@ -16,6 +17,7 @@ FEATURE = Feature(
     routers=[routes.router],
     collections=[Deliveries, Endpoints, Keyrings],
     followers=[deliveries_for],
+    exporters=[export_deliveries],
     events={"webhook.test": EventDescription("You asked for a test.", _TESTED)},
     tags={"Webhooks": "Endpoints, their secrets, and the log of deliveries."},
     describe=describe_webhooks,

@@ -25,6 +25,7 @@ from vivavoce_orchestrator.features.webhooks.rules.deliveries import (
 from vivavoce_orchestrator.features.webhooks.rules.endpoints import mark_gone
 from vivavoce_orchestrator.features.webhooks.store.endpoints import Endpoints, Keyrings
 from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.hosts import host_of
 from vivavoce_orchestrator.infra.outbound import retry_after
 
 _MINUTE, _HOUR = 60, 3600
@@ -43,6 +44,8 @@ QUEUE = Queue(
     rate=Rate(count=100),
 )
 
+PATIENCE_SHARE = 0.98
+"""Of the queue's timeout. Giving up just before it lets the error name the host."""
 MAX_REPLY_BYTES = 4096
 REPLY_BODY_SECONDS = 1
 """The status is the answer, so a body that is slow to follow it is not waited for."""
@@ -65,7 +68,8 @@ async def handle(ctx: Context, job: Job) -> Delivered | None:
     secrets = keyring.secrets(ctx.signer, now)
     body = event.resource().model_dump_json().encode()
     headers = _headers(event, body, secrets, now) | {"X-Attempt": str(job.attempts)}
-    response, reply = await _post(ctx.outbound, url, body, headers)
+    patience = ctx.catalog.queue(job.queue).timeout_seconds * PATIENCE_SHARE
+    response, reply = await _post(ctx.outbound, url, body, headers, patience)
     if response.is_success:
         return Delivered(response_status=response.status_code)
     if response.status_code == HTTPStatus.GONE and delivery.endpoint_id:
@@ -113,17 +117,23 @@ def _headers(event: Event, body: bytes, secrets: Sequence[str], now: datetime) -
 
 
 async def _post(
-    client: httpx.AsyncClient, url: str, body: bytes, headers: dict[str, str]
+    client: httpx.AsyncClient, url: str, body: bytes, headers: dict[str, str], seconds: float
 ) -> tuple[httpx.Response, bytes]:
     """The reply, and the start of its body."""
+    host = host_of(httpx.URL(url))
     try:
-        async with client.stream("POST", url, content=body, headers=headers) as response:
+        async with (
+            asyncio.timeout(seconds),
+            client.stream("POST", url, content=body, headers=headers) as response,
+        ):
             return response, await _read_start(response)
+    except TimeoutError:
+        raise JobError("timeout", f"{host} did not answer in time.", retryable=True) from None
     except httpx.ConnectError as error:
-        raise JobError("connection_failed", f"Could not connect: {error}", True) from None
+        raise JobError("connection_failed", f"Could not connect to {host}: {error}", True) from None
     except httpx.HTTPError as error:
         # Some of these errors quote the address, whose query is a secret.
-        message = f"It gave no answer ({type(error).__name__})."
+        message = f"{host} gave no answer ({type(error).__name__})."
         raise JobError("connection_failed", message, retryable=True) from None
 
 
@@ -148,7 +158,8 @@ def _refusal(response: httpx.Response, quote: str) -> JobError:
     Any status but 410 is tried again: a 401 or a 404 is often a deployment half done.
     """
     status = response.status_code
-    message = f"It answered {status} {httpx.codes.get_reason_phrase(status)}".rstrip()
+    phrase = httpx.codes.get_reason_phrase(status)
+    message = f"{host_of(response.url)} answered {status} {phrase}".rstrip()
     if response.is_redirect:
         message += ", and redirects are not followed"
     message += f": {quote}" if quote else "."

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import takewhile
 
-from vivavoce_common.contracts.interviews import JobStatus, Page
-from vivavoce_common.contracts.webhooks import DeliveryResource
+from vivavoce_common.contracts.interviews import Page
+from vivavoce_common.contracts.webhooks import DeliveryFilter, DeliveryResource
 from vivavoce_common.telemetry.tracing import current_traceparent
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.announce import announce
 from vivavoce_orchestrator.core.interviews.read import find_job
 from vivavoce_orchestrator.core.interviews.rules.events import Event
+from vivavoce_orchestrator.core.jobs import attempts
 from vivavoce_orchestrator.core.jobs.actions import enqueue
+from vivavoce_orchestrator.core.jobs.rules import lifecycle
 from vivavoce_orchestrator.core.jobs.rules.job import Job, State
 from vivavoce_orchestrator.core.tenants.audit import audit
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
@@ -21,10 +24,10 @@ from vivavoce_orchestrator.features.webhooks.rules.deliveries import (
     Delivery,
     delivery_resource,
 )
+from vivavoce_orchestrator.features.webhooks.rules.replays import replay_of
 from vivavoce_orchestrator.features.webhooks.store.deliveries import Deliveries
 from vivavoce_orchestrator.features.webhooks.store.endpoints import Endpoints
 from vivavoce_orchestrator.infra import idempotency
-from vivavoce_orchestrator.infra.records import new_id
 from vivavoce_orchestrator.infra.refusals import ConflictError, GoneError, NotFoundError
 
 
@@ -53,7 +56,7 @@ async def list_deliveries(
     *,
     endpoint_id: str | None = None,
     interview_id: str | None = None,
-    status: JobStatus | None = None,
+    status: DeliveryFilter | None = None,
 ) -> Page[DeliveryResource]:
     """List deliveries, newest first."""
     found = await ctx.store[Deliveries].page(
@@ -69,33 +72,43 @@ async def read_delivery(ctx: Context, tenant_id: str, delivery_id: str) -> Deliv
 async def replay(
     ctx: Context, caller: Caller, delivery_id: str, key: str | None, now: datetime
 ) -> DeliveryResource:
-    """Send the same event to the same place again, as a new delivery."""
+    """Send the same event to the same place again, as a new delivery.
+
+    The earlier ones that have not arrived are cancelled, dead letters too.
+    """
     job = await _find_delivery(ctx, caller.tenant.id, delivery_id)
     delivery = Delivery.model_validate_json(job.payload)
     if delivery.endpoint_id is not None:
         await _require_enabled(ctx, job.tenant_id, delivery.endpoint_id)
-    if not await ctx.store.events.get(delivery.event_id):
+    if not (event := await ctx.store.events.get(delivery.event_id)):
         raise GoneError("event_gone", "The event is no longer kept. Read its interview instead.")
-    await audit(ctx, caller, "webhook.replayed", job.id, now)
-    again = deliveries.replay_of(job, idempotency.resource_id("job", job.id, key), now)
-    await enqueue(ctx, [again])
+    earlier = await ctx.store[Deliveries].alike(job, since=event.timestamp) or [job]
+    again = replay_of(job, earlier, key, now)
+    if again not in earlier:
+        await audit(ctx, caller, "webhook.replayed", job.id, now)
+        await enqueue(ctx, [again])
+    # In this order a crash loses no event, and a repeat of the request does the rest.
+    for each in takewhile(lambda each: each.id != again.id, earlier):
+        await attempts.apply(ctx, each.id, lambda old: lifecycle.supersede(old, again.id, now))
     return await read_delivery(ctx, job.tenant_id, again.id)
 
 
 async def send_test(
-    ctx: Context, caller: Caller, endpoint_id: str, now: datetime
+    ctx: Context, caller: Caller, endpoint_id: str, now: datetime, key: str | None = None
 ) -> DeliveryResource:
     """Raise a `webhook.test` event, which only this endpoint gets."""
     await _require_enabled(ctx, caller.tenant.id, endpoint_id)
-    await audit(ctx, caller, "webhook.tested", endpoint_id, now)
-    event = Event(
-        id=new_id("evt"),
-        tenant_id=caller.tenant.id,
-        type="webhook.test",
-        timestamp=now,
-        data={"endpointId": endpoint_id},
-        trace=current_traceparent(),
-    )
+    event_id = idempotency.resource_id("evt", endpoint_id, key)
+    if not (event := await ctx.store.events.get(event_id)):
+        await audit(ctx, caller, "webhook.tested", endpoint_id, now)
+        event = Event(
+            id=event_id,
+            tenant_id=caller.tenant.id,
+            type="webhook.test",
+            timestamp=now,
+            data={"endpointId": endpoint_id},
+            trace=current_traceparent(),
+        )
     await announce(ctx, [event])
     return delivery_resource(deliveries.to_endpoint(event, endpoint_id))
 

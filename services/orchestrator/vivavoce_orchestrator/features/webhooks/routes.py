@@ -5,9 +5,10 @@ from typing import Annotated
 
 from fastapi import Query
 
-from vivavoce_common.contracts.interviews import JobStatus, Page
+from vivavoce_common.contracts.interviews import Page
 from vivavoce_common.contracts.webhooks import (
     CreatedEndpoint,
+    DeliveryFilter,
     DeliveryResource,
     EndpointChange,
     EndpointRequest,
@@ -31,6 +32,11 @@ from vivavoce_orchestrator.web.parameters import (
 from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Webhooks", "/api/v1/webhooks")
+
+Status = Annotated[
+    DeliveryFilter | None,
+    Query(description="`failing` is `failed`, and those that will be tried again after a failure."),
+]
 
 
 @router.post("", status_code=201)
@@ -69,7 +75,7 @@ async def list_deliveries(
     ctx: Ctx,
     caller: Viewer,
     interview_id: Annotated[str | None, Query(alias="interviewId")] = None,
-    status: JobStatus | None = None,
+    status: Status = None,
     cursor: Cursor = None,
     limit: Limit = DEFAULT_PAGE,
 ) -> Page[DeliveryResource]:
@@ -88,7 +94,11 @@ async def read_delivery(ctx: Ctx, caller: Viewer, delivery_id: str) -> DeliveryR
 async def replay_delivery(
     ctx: Ctx, caller: Integrator, delivery_id: str, key: IdempotencyKey = None
 ) -> DeliveryResource:
-    """Send its event again, under the same `webhook-id`, as a new delivery."""
+    """Send its event again, under the same `webhook-id`, as a new delivery.
+
+    The event's earlier deliveries there that have not arrived are cancelled as `replayed`. With no
+    `Idempotency-Key`, a repeat within 5 seconds gives the same replay, unless that has failed.
+    """
     return await webhooks.replay(ctx, caller, delivery_id, key, clock.now())
 
 
@@ -125,9 +135,11 @@ async def rotate_endpoint_secret(
 
 
 @router.post("/{endpoint_id}/test", status_code=202)
-async def send_test_event(ctx: Ctx, caller: Integrator, endpoint_id: str) -> DeliveryResource:
+async def send_test_event(
+    ctx: Ctx, caller: Integrator, endpoint_id: str, key: IdempotencyKey = None
+) -> DeliveryResource:
     """Send it a `webhook.test` event, whatever its filter."""
-    return await webhooks.send_test(ctx, caller, endpoint_id, clock.now())
+    return await webhooks.send_test(ctx, caller, endpoint_id, clock.now(), key)
 
 
 @router.get("/{endpoint_id}/deliveries")
@@ -135,7 +147,7 @@ async def list_endpoint_deliveries(
     ctx: Ctx,
     caller: Viewer,
     endpoint_id: str,
-    status: JobStatus | None = None,
+    status: Status = None,
     cursor: Cursor = None,
     limit: Limit = DEFAULT_PAGE,
 ) -> Page[DeliveryResource]:

@@ -1,14 +1,16 @@
 """What a caller can do to an interview. Each returns the very same one where nothing changes."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timedelta
 
+from vivavoce_common.contracts.errors import Error
 from vivavoce_common.contracts.interviews import Consent
 from vivavoce_common.contracts.submissions import MAX_VIDEOS, AnswerRequest, InterviewRequest
 from vivavoce_orchestrator.core.interviews.rules import retakes
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video, end
 from vivavoce_orchestrator.core.interviews.rules.media import UPLOAD_LIFETIME, Media
-from vivavoce_orchestrator.core.jobs.rules.job import GIVEN_UP, Job, Step
+from vivavoce_orchestrator.core.interviews.rules.plan import hindrances
+from vivavoce_orchestrator.core.jobs.rules.job import GIVEN_UP, Job
 from vivavoce_orchestrator.core.jobs.rules.queues import Catalog
 from vivavoce_orchestrator.core.tenants.rules.tenants import Tenant, check_policy
 from vivavoce_orchestrator.infra import exact_json
@@ -101,17 +103,35 @@ def cancel(interview: Interview, now: datetime) -> Interview:
 
 
 def retry(interview: Interview, steps: Iterable[Job]) -> Interview:
-    """Ask for a new run of each of these steps that did not complete. `plan` starts it."""
+    """Ask for a new run of each of these steps that did not complete. `plan` starts it.
+
+    A step that could not run is left as it is, since the interview would only end once more.
+    """
     check_not_cancelled(interview)
-    given_up = [(job, job.step) for job in steps if job.step and job.state in GIVEN_UP]
-    for video in interview.videos:
-        for take in video.takes:
-            own = [
-                (j, s) for j, s in given_up if (s.video_id, s.revision) == (take.id, take.revision)
-            ]
-            if (again := _retry_take(interview, take, own)) is not take:
-                interview = reopen(interview, again)
+    steps = list(steps)
+    for take in [take for video in interview.videos for take in video.takes]:
+        own = _steps_of(take, steps)
+        hindered = hindrances(interview, take, own, chosen=own)
+        due = [job for name, job in own.items() if job.state in GIVEN_UP and name not in hindered]
+        if (again := _retry_take(interview, take, due)) is not take:
+            interview = reopen(interview, again)
     return interview
+
+
+def check_retry(interview: Interview, steps: Collection[Job], chosen: Sequence[Job]) -> list[Job]:
+    """Those of the `chosen` steps that a retry of them all would run. Refuse where none would."""
+    check_not_cancelled(interview)
+    ids, due = {job.id for job in chosen}, []
+    reason = Error(code="not_failed", message="It has been retried or replaced meanwhile.")
+    for take in (take for video in interview.videos for take in video.takes):
+        own = _steps_of(take, steps)
+        names = [name for name, job in own.items() if job.id in ids and job.state in GIVEN_UP]
+        hindered = hindrances(interview, take, own, names)
+        due += [own[name] for name in names if name not in hindered]
+        reason = next((hindered[name] for name in names if name in hindered), reason)
+    if not due:
+        raise ConflictError(reason.code, f"A retry would run nothing. {reason.message}")
+    return due
 
 
 def run_again(interview: Interview, take: Video, names: Collection[str]) -> Video:
@@ -147,11 +167,21 @@ def _resume(interview: Interview) -> Interview:
     return interview.but(status="processing", finished_at=None, amended=False)
 
 
-def _retry_take(interview: Interview, take: Video, steps: Collection[tuple[Job, Step]]) -> Video:
+def _steps_of(take: Video, jobs: Iterable[Job]) -> dict[str, Job]:
+    return {
+        job.step.name: job
+        for job in jobs
+        if job.step and (job.step.video_id, job.step.revision) == (take.id, take.revision)
+    }
+
+
+def _retry_take(interview: Interview, take: Video, steps: Collection[Job]) -> Video:
     due = {
         step.name: job
-        for job, step in steps
-        if take.runs.get(step.name, 1) <= job.run and take.rounds.get(step.name, 0) <= step.round
+        for job in steps
+        if (step := job.step)
+        and take.runs.get(step.name, 1) <= job.run
+        and take.rounds.get(step.name, 0) <= step.round
     }
     runs = {name: job.run + 1 for name, job in due.items() if not job.has_result}
     # Other steps may have completed on a result that was kept, and must follow the new one.

@@ -19,7 +19,7 @@ from vivavoce_orchestrator.core.jobs.rules.job import GIVEN_UP, HEAD_START, Job,
 from vivavoce_orchestrator.core.jobs.rules.queues import FETCH, Analysis
 from vivavoce_orchestrator.infra import exact_json
 
-_NEEDS_FAILED = "needs_failed"
+NEEDS_FAILED = "needs_failed"
 _CANCELLED = Error(code="cancelled", message="An operator cancelled one of its steps.")
 
 
@@ -75,6 +75,35 @@ def plan(
 def stages(interview: Interview, video: Video) -> dict[str, Analysis]:
     """Each video's steps, each after those that it needs."""
     return {FETCH: Analysis(queue=FETCH), **interview.pipeline_of(video)}
+
+
+def hindrances(
+    interview: Interview, take: Video, steps: Mapping[str, Job], chosen: Collection[str]
+) -> dict[str, Error]:
+    """Say why each of a take's steps would end again at once if the `chosen` ones were retried.
+
+    Steps are given, chosen and returned by name.
+    """
+    hindered: dict[str, Error] = {}
+    running: set[str] = set()
+    for name, analysis in stages(interview, take).items():
+        if (job := steps.get(name)) is None or job.state not in GIVEN_UP:
+            continue
+        missing = [
+            need
+            for need in (() if name == FETCH else (FETCH, *analysis.needs))
+            if need in steps and need not in running and _fails(steps[need], job)
+            # A step that has a result starts a new round, for which a kept result will do.
+            if not (steps[need].has_result and job.has_result)
+        ]
+        if take.upload_error:
+            hindered[name] = take.upload_error
+        elif missing:
+            message = f"It needs the {missing[0]} step. Retry that one, and this one follows."
+            hindered[name] = Error(code=NEEDS_FAILED, message=message)
+        elif name in chosen or _lacked_need(job):
+            running.add(name)
+    return hindered
 
 
 def _advance_video(
@@ -183,7 +212,7 @@ def _start_fetch(job: Job, video: Video, now: datetime) -> Job:
 def _unblock(job: Job, needs: Mapping[str, Job], start_at: datetime, now: datetime) -> Job:
     if given_up := [name for name, need in needs.items() if _fails(need, job)]:
         message = f"It needs the {given_up[0]} step, which did not complete."
-        return lifecycle.cancel(job, now, Error(code=_NEEDS_FAILED, message=message))
+        return lifecycle.cancel(job, now, Error(code=NEEDS_FAILED, message=message))
     if all(need.finished for need in needs.values()):
         return lifecycle.queue_up(job, start_at, now)
     return job
@@ -191,8 +220,11 @@ def _unblock(job: Job, needs: Mapping[str, Job], start_at: datetime, now: dateti
 
 def _needs_recovered(job: Job, needs: Mapping[str, Job]) -> bool:
     """Whether the job was cancelled for a step that has since been retried."""
-    cancelled = job.state is State.CANCELLED and job.error and job.error.code == _NEEDS_FAILED
-    return bool(cancelled) and not any(_fails(need, job) for need in needs.values())
+    return _lacked_need(job) and not any(_fails(need, job) for need in needs.values())
+
+
+def _lacked_need(job: Job) -> bool:
+    return job.state is State.CANCELLED and job.error is not None and job.error.code == NEEDS_FAILED
 
 
 def _fails(need: Job, job: Job) -> bool:

@@ -2,7 +2,7 @@
 
 from vivavoce_common.contracts.jobs import JobResource
 from vivavoce_orchestrator.core.interviews.read import find_job, show_job
-from vivavoce_orchestrator.core.jobs import actions as jobs
+from vivavoce_orchestrator.core.jobs import steering
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.web.parameters import Ctx, Integrator, Viewer
 from vivavoce_orchestrator.web.routing import api_router
@@ -18,12 +18,16 @@ async def read_job(ctx: Ctx, caller: Viewer, job_id: str) -> JobResource:
 
 @router.post("/{job_id}/retry")
 async def retry_job(ctx: Ctx, caller: Integrator, job_id: str) -> JobResource:
-    """Start a new run of a job that failed or was cancelled."""
-    await jobs.retry_job(ctx, await find_job(ctx, caller.tenant.id, job_id), clock.now())
+    """Start a new run of a job that failed or was cancelled.
+
+    A step that was cancelled because one that it needs failed gets 409 `needs_failed`. Retry that
+    one, and this one follows.
+    """
+    await steering.retry(ctx, caller, await find_job(ctx, caller.tenant.id, job_id), clock.now())
     return await read_job(ctx, caller, job_id)
 
 
 @router.post("/{job_id}/cancel")
 async def cancel_job(ctx: Ctx, caller: Integrator, job_id: str) -> JobResource:
-    await jobs.cancel_job(ctx, await find_job(ctx, caller.tenant.id, job_id), clock.now())
+    await steering.cancel(ctx, caller, await find_job(ctx, caller.tenant.id, job_id), clock.now())
     return await read_job(ctx, caller, job_id)

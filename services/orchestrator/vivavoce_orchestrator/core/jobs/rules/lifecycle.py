@@ -20,6 +20,8 @@ FREE_INTERRUPTIONS = 10
 MAX_LOG_ENTRIES = 100
 
 INTERRUPTED = "interrupted"
+REPLAYED = "replayed"
+"""The error code of a job whose work a newer job has taken over."""
 WORKER_SILENT = Error(
     code="worker_crashed",
     message="The worker went silent: it crashed, was killed or lost its network.",
@@ -171,6 +173,23 @@ def give_up(job: Job, error: Error, now: datetime) -> Job:
 
 def cancel(job: Job, now: datetime, reason: Error | None = None) -> Job:
     return job if job.finished else _finish(job, State.CANCELLED, "cancelled", reason, now)
+
+
+def supersede(job: Job, successor_id: str, now: datetime) -> Job:
+    """Cancel a job whose work a newer one takes over, even if it is a dead letter.
+
+    That counts as a retry, since a retry is the one way in which a finished job may change.
+    """
+    if is_superseded(job):
+        return job
+    if job.state in GIVEN_UP:
+        job = restart(job, now).but(attempts=job.attempts, hidden=job.hidden)
+    reason = Error(code=REPLAYED, message=f"The replay {successor_id} took its place.")
+    return cancel(job, now, reason)
+
+
+def is_superseded(job: Job) -> bool:
+    return job.state is State.CANCELLED and job.error is not None and job.error.code == REPLAYED
 
 
 def revive(job: Job, now: datetime) -> Job:

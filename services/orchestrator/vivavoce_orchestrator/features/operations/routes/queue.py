@@ -17,7 +17,7 @@ from vivavoce_common.contracts.operations import (
     Stats,
     StatusFilter,
 )
-from vivavoce_orchestrator.features.operations import controls, health
+from vivavoce_orchestrator.features.operations import controls, health, pauses
 from vivavoce_orchestrator.features.operations import stats as operations
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.web.parameters import (
@@ -36,6 +36,9 @@ MAX_HISTORY_MINUTES = 7 * 24 * 60
 
 QueueName = Annotated[
     str | None, Query(description="Only this queue, such as `face` or `analysis.face`.")
+]
+CauseId = Annotated[
+    str | None, Query(description="Only the dead letters of this `id` from `/queue/dead-letters`.")
 ]
 
 
@@ -64,14 +67,15 @@ async def list_queue_jobs(
     status: StatusFilter = "",
     queue: QueueName = None,
     q: Annotated[
-        str | None, Query(description="A whole job, interview, candidate or external id.")
+        str | None, Query(description="A job, interview, candidate or external id, or part of one.")
     ] = None,
+    cause: CauseId = None,
     page: Annotated[int, Query(ge=1, le=MAX_PAGE_NUMBER)] = 1,
     limit: Limit = DEFAULT_PAGE,
 ) -> JobList:
     """Unfinished jobs, newest first, and then the finished, the last to finish first."""
     return await operations.list_jobs(
-        ctx, caller, status=status, queue=queue, q=q, page=page, limit=limit
+        ctx, caller, status=status, queue=queue, q=q, cause=cause, page=page, limit=limit
     )
 
 
@@ -104,8 +108,9 @@ async def retry_failed_jobs(
     caller: Operator,
     queue: QueueName = None,
     code: Annotated[str | None, Query(description="Only those with this error code.")] = None,
+    cause: CauseId = None,
 ) -> Retried:
-    return await controls.retry_failed(ctx, caller, queue, clock.now(), code)
+    return await controls.retry_failed(ctx, caller, queue, clock.now(), code, cause)
 
 
 @router.post("/queue/clear")
@@ -125,11 +130,19 @@ async def clear_queue(
 
 
 @router.post("/queue/start")
-async def start_queue(ctx: Ctx, caller: Operator, queue: QueueName = None) -> Outcome:
-    return await controls.start(ctx, caller, queue, clock.now())
+async def start_queue(
+    ctx: Ctx,
+    caller: Operator,
+    queue: QueueName = None,
+    tenant: Annotated[
+        str | None, Query(description="For an admin: lift this tenant's stop.")
+    ] = None,
+) -> Outcome:
+    """Lifts the caller's own stop. An admin who has none lifts the tenants', and is told whose."""
+    return await pauses.start(ctx, caller, queue, clock.now(), tenant)
 
 
 @router.post("/queue/stop")
 async def stop_queue(ctx: Ctx, caller: Operator, queue: QueueName = None) -> Outcome:
     """Running jobs finish. It holds across replicas and restarts."""
-    return await controls.stop(ctx, caller, queue, clock.now())
+    return await pauses.stop(ctx, caller, queue, clock.now())

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from vivavoce_orchestrator.core.jobs.rules.counts import Counts
@@ -26,6 +26,7 @@ class QueueSnapshot:
     active: Sequence[Job]
     stuck: int
     paused: bool
+    paused_tenants: Sequence[str] = field(default=(), kw_only=True)
     workers: int | None
     """None for a built-in queue, and while RabbitMQ cannot say."""
     ready: int
@@ -49,6 +50,12 @@ def is_stuck(job: Job, queue: Queue, lease: timedelta, now: datetime) -> bool:
 
 def running_seconds(job: Job, now: datetime) -> float:
     return (now - (job.started_at or now)).total_seconds()
+
+
+def paused_tenants(pauses: Collection[Pause], queue: str, scope: str | None) -> list[str]:
+    """The tenants within the scope that have stopped the queue for themselves."""
+    owners = (pause.tenant_id for pause in pauses if pause.queue == queue)
+    return sorted(owner for owner in owners if owner and scope in (None, owner))
 
 
 def ready(counts: Counts, pauses: Collection[Pause]) -> Counts:

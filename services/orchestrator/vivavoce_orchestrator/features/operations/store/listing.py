@@ -1,5 +1,6 @@
 """The `jobs` collection, as an operator lists and clears it."""
 
+import re
 from collections.abc import AsyncIterator, Collection
 from datetime import datetime, timedelta
 from typing import ClassVar
@@ -8,12 +9,17 @@ from vivavoce_orchestrator.core.jobs.rules.counts import BEGINNING, END, Selecti
 from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, State
 from vivavoce_orchestrator.core.jobs.store.tallies import TalliedJobs
 from vivavoce_orchestrator.features.operations.store.overview import finished_in, in_lines
+from vivavoce_orchestrator.infra import name_patterns
 from vivavoce_orchestrator.infra.database import Database, Document
 from vivavoce_orchestrator.infra.tables import NEWEST_FIRST
 
 BATCH_JOBS = 1000
 """Few enough for one write to end well inside MongoDB's timeout."""
 MAX_INTERVIEWS_MATCHED = 10_000
+
+_NAMES = ("candidate_id", "external_id")
+_JOB_ID_START = re.compile(r"[a-z]+_[0-9a-f]{6,}")
+"""Long enough to match only a few jobs."""
 
 
 class Listing(TalliedJobs):
@@ -47,23 +53,19 @@ class Listing(TalliedJobs):
         skip: int,
         limit: int,
     ) -> tuple[list[Job], int]:
-        """Find jobs by a job, interview, candidate or external id. Return a page and the total."""
-        given = [{"tenant_id": own_tenant_id, key: name} for key in ("candidate_id", "external_id")]
-        interviews = self._interviews.find(
-            {"$or": [{"_id": name}, *given], "erasure_id": None},
-            ["_id"],
-            limit=MAX_INTERVIEWS_MATCHED,
-        )
-        interview_ids = [interview["_id"] for interview in await interviews.to_list(None)]
-        # Only these two fields are matched first, so that MongoDB takes no wider index.
-        found = self._collection.find(
-            {"$or": [{"_id": name}, {"interview_id": {"$in": interview_ids}}]},
-            ["line", "state", "hidden"],
-            sort=NEWEST_FIRST,
+        """Find jobs by a job, interview, candidate or external id. Return a page and the total.
+
+        Where nothing has exactly that id, it is matched as people type it, and in part.
+        """
+        own = {"tenant_id": own_tenant_id}
+        exactly = [{"_id": name}, *(own | {key: name} for key in _NAMES)]
+        found = await self._matching({"_id": name}, {"$or": exactly}) or await self._matching(
+            {"_id": {"$regex": f"^{start[0]}"} if (start := _JOB_ID_START.match(name)) else name},
+            own | name_patterns.named(name, _NAMES),
         )
         ids = [
             job["_id"]
-            for job in await found.to_list(None)
+            for job in found
             if job["state"] in states
             and not job["hidden"]
             and selection.holds(Line.parse(job["line"]))
@@ -72,10 +74,18 @@ class Listing(TalliedJobs):
         return page, len(ids)
 
     def dead_letters(
-        self, selection: Selection, code: str | None, until: datetime
+        self, selection: Selection, code: str | None, alike: Document, until: datetime
     ) -> AsyncIterator[list[Job]]:
         where = finished_in(_through(until), [State.FAILED]) | in_lines(selection)
-        return self._batches(where | ({"error.code": code} if code else {}))
+        return self._batches(where | alike | ({"error.code": code} if code else {}))
+
+    async def failed_alike(
+        self, selection: Selection, alike: Document, skip: int, limit: int
+    ) -> tuple[list[Job], int]:
+        """List the dead letters of one cause, the latest first. Return a page and the total."""
+        where = finished_in(Stretch(BEGINNING, END), [State.FAILED]) | in_lines(selection) | alike
+        page = await self._list(where, sort=[("finished_at", -1)], skip=skip, limit=limit)
+        return page, await self._collection.count_documents(where)
 
     def created_by(
         self, selection: Selection, states: Collection[State], time: datetime
@@ -101,6 +111,20 @@ class Listing(TalliedJobs):
             await self._tallies.outdate([job["finished_at"] for job in jobs])
             hidden += outcome.modified_count
         return hidden
+
+    async def _matching(self, job: Document, interview: Document) -> list[Document]:
+        """The jobs that match, and those of the interviews that match, newest first."""
+        interviews = self._interviews.find(
+            interview | {"erasure_id": None}, ["_id"], limit=MAX_INTERVIEWS_MATCHED
+        )
+        interview_ids = [each["_id"] for each in await interviews.to_list(None)]
+        # Only these two fields are matched first, so that MongoDB takes no wider index.
+        found = self._collection.find(
+            {"$or": [job, {"interview_id": {"$in": interview_ids}}]},
+            ["line", "state", "hidden"],
+            sort=NEWEST_FIRST,
+        )
+        return await found.to_list(None)
 
     async def _batches(self, where: Document) -> AsyncIterator[list[Job]]:
         found = self._collection.find(where, self.unread, batch_size=BATCH_JOBS)

@@ -1,6 +1,7 @@
 """The `jobs` collection, as an operator counts it."""
 
 import asyncio
+import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -21,7 +22,9 @@ from vivavoce_orchestrator.core.jobs.rules.counts import (
 )
 from vivavoce_orchestrator.core.jobs.rules.job import FINISHED, Line, State
 from vivavoce_orchestrator.core.jobs.store.tallies import Tallies, Tally, load_count
+from vivavoce_orchestrator.features.operations.store.causes import CAUSE_KEY
 from vivavoce_orchestrator.infra.database import Database, Document, aggregate
+from vivavoce_orchestrator.infra.records import derived_id
 from vivavoce_orchestrator.infra.tables import Table
 
 UNFINISHED = tuple(state for state in State if state not in FINISHED)
@@ -96,18 +99,15 @@ class Overview(Table):
         return found[0]["since"] if found else None
 
     async def causes(self, selection: Selection) -> list[Cause]:
-        """Group the dead letters by queue and error code, the commonest first."""
-        latest = {
-            "message": {"$bottom": {"sortBy": {"finished_at": 1}, "output": "$error.message"}},
-            "last_failed_at": {"$max": "$finished_at"},
-        }
-        cause = {"queue": "$queue", "code": "$error.code"}
-        found = await self._rows(
-            {"$match": finished_in(Stretch(BEGINNING, END), [State.FAILED]) | in_lines(selection)},
-            {"$group": {"_id": cause, "count": {"$sum": 1}, **latest}},
-            {"$sort": {"count": -1, "_id": 1}},
-        )
-        return [Cause.picked_from(row | row["_id"]) for row in found]
+        """Group the dead letters by cause, the commonest first."""
+        return [Cause.picked_from(row | row["_id"]) for row in await self._causes(selection)]
+
+    async def filter_for(self, selection: Selection, cause_id: str | None) -> Document:
+        """Build the filter for the dead letters of one cause, or with None, of any."""
+        if not cause_id:
+            return {}
+        keys = [row["_id"] for row in await self._causes(selection) if row["id"] == cause_id]
+        return {"$expr": {"$in": [CAUSE_KEY, {"$literal": keys}]}}
 
     async def points(self, selection: Selection, start: datetime, step: timedelta) -> list[Point]:
         """Count the jobs that ended in each period, with their waits. Cleared jobs count too."""
@@ -139,6 +139,18 @@ class Overview(Table):
         for tally in [*outdated[:RECOUNTS_AT_ONCE], *sorted(aged, key=_counted_at)[:1]]:
             await self._tallies.fill(tally, await self._rows(*_count(tally.stretch)), now)
         return end is None and len(outdated) <= RECOUNTS_AT_ONCE
+
+    async def _causes(self, selection: Selection) -> list[Document]:
+        latest = {
+            "message": {"$bottom": {"sortBy": {"finished_at": 1}, "output": "$error.message"}},
+            "last_failed_at": {"$max": "$finished_at"},
+        }
+        found = await self._rows(
+            {"$match": finished_in(Stretch(BEGINNING, END), [State.FAILED]) | in_lines(selection)},
+            {"$group": {"_id": CAUSE_KEY, "count": {"$sum": 1}, **latest}},
+            {"$sort": {"count": -1, "_id": 1}},
+        )
+        return [row | {"id": derived_id("cause", json.dumps(row["_id"]))} for row in found]
 
     async def _live(self, stretches: Sequence[Stretch]) -> Counts:
         """Count the unfinished jobs, and those that finished in these stretches, at one instant."""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
 from urllib.parse import unquote, urlsplit
 
 from vivavoce_common.contracts.base import Model
@@ -52,19 +51,6 @@ def to_callback(event: Event, url: str) -> Job:
 
 def endpoint_line(tenant_id: str, endpoint_id: str) -> Line:
     return Line(WEBHOOK, tenant_id, endpoint_id)
-
-
-def replay_of(job: Job, job_id: str, now: datetime) -> Job:
-    """A new delivery of the same event to the same place."""
-    return new_job(
-        job_id,
-        Line.parse(job.line),
-        Delivery.model_validate_json(job.payload),
-        now,
-        interview_id=job.interview_id,
-        trace=job.trace,
-        quiet=True,
-    )
 
 
 def status_code(status: int) -> str:

@@ -1,9 +1,11 @@
 """The `jobs` collection, as the log of webhook deliveries. Only deliveries pay for its indexes."""
 
+from datetime import datetime
+
 from pymongo import IndexModel
 
-from vivavoce_common.contracts.interviews import JobStatus
-from vivavoce_orchestrator.core.jobs.rules.job import STATUS, Job
+from vivavoce_common.contracts.webhooks import DeliveryFilter
+from vivavoce_orchestrator.core.jobs.rules.job import STATUS, Job, State
 from vivavoce_orchestrator.core.jobs.store.jobs import Jobs
 from vivavoce_orchestrator.features.webhooks.rules.deliveries import WEBHOOK, endpoint_line
 from vivavoce_orchestrator.infra.database import Document
@@ -32,13 +34,27 @@ class Deliveries(Records[Job]):
         *,
         endpoint_id: str | None,
         interview_id: str | None,
-        status: JobStatus | None,
+        status: DeliveryFilter | None,
     ) -> Slice[Job]:
         where: Document = {"queue": WEBHOOK, "tenant_id": tenant_id}
         if endpoint_id is not None:
             where["line"] = str(endpoint_line(tenant_id, endpoint_id))
         if interview_id is not None:
             where["interview_id"] = interview_id
-        if status is not None:
+        if status == "failing":
+            where["state"] = {"$nin": [State.COMPLETED, State.CANCELLED]}
+            where["error"] = {"$ne": None}
+        elif status is not None:
             where["state"] = {"$in": [state for state in STATUS if STATUS[state] == status]}
         return await self._page(where, cursor, limit)
+
+    async def alike(self, job: Job, since: datetime) -> list[Job]:
+        """The deliveries of this one's event to the same place, oldest first."""
+        where = {
+            "queue": WEBHOOK,
+            "line": job.line,
+            "interview_id": job.interview_id,
+            "created_at": {"$gte": min(since, job.created_at)},
+            "payload": job.payload,
+        }
+        return await self._find(where, sort=[("created_at", 1), ("_id", 1)])
