@@ -26,3 +26,7 @@ async def signed_in(system, api):
 async def open_dashboard(page, system, path=""):
     """Sign the browser in as the admin, and go to one of the pages."""
     await page.goto(await sign_in_link(system.api) + "&" + urlencode({"next": f"/dashboard{path}"}))
+
+
+def button(scope, name):
+    return scope.get_by_role("button", name=name, exact=True)

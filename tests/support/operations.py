@@ -37,3 +37,10 @@ def finished_job(at, queue="echo", tenant="default", *, code=None, waited=1, too
     if code:
         job = lifecycle.give_up(job, Error(code=code, message=f"It is {code}."), at)
     return lifecycle.complete(job, job.ticket, at).but(marked=False, **fields)
+
+
+def audited(system, prefix):
+    """The action, subject and tenant of the audit entries of one kind, oldest first."""
+    entries = system.database().audit.find(sort=[("created_at", 1)])
+    kind = (entry for entry in entries if entry["action"].startswith(prefix))
+    return [(entry["action"], entry["subject"], entry["tenant_id"]) for entry in kind]

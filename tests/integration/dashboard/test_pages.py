@@ -6,16 +6,12 @@ from playwright.async_api import expect
 
 from tests.support import reviews
 from tests.support.api import ok, video_bytes
-from tests.support.dashboard import open_dashboard
+from tests.support.dashboard import button, open_dashboard
 from tests.support.system import ADMIN_KEY
 from tests.support.waiting import until
 from vivavoce import sample
 
 MARKUP = """"'><img src=x onerror=alert(1)><b id=injected>{{ 7 * 7 }}"""
-
-
-def button(scope, name):
-    return scope.get_by_role("button", name=name, exact=True)
 
 
 async def failed_job(system, worker, code="broken", message="It broke.", **fields):

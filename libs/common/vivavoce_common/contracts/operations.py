@@ -25,7 +25,9 @@ class QueueStats(Model):
     cancelled: int
     paused: bool
     paused_tenants: list[str] = Field(
-        default_factory=list, description="The tenants that have stopped it for themselves."
+        default_factory=list,
+        description="The tenants that have stopped it for themselves. Absent if none has.",
+        exclude_if=lambda tenants: not tenants,
     )
 
 

@@ -20,6 +20,7 @@ from vivavoce_orchestrator.infra.refusals import (
     UnavailableError,
     describe_faults,
 )
+from vivavoce_orchestrator.infra.shortages import ShortageError
 
 log = structlog.get_logger()
 
@@ -57,6 +58,8 @@ def as_refusal(error: Exception) -> RefusalError | None:
     if isinstance(error, MediaStoreError):
         log.error("request.media_store_failed", error=str(error))
         detail = "The media store is full or unreachable. Check VIVAVOCE_MEDIA_STORE."
+        if isinstance(error, ShortageError):
+            detail = f"{error} Repeat the request later."
         return UnavailableError("media_store_unavailable", detail, RETRY_SECONDS)
     return None
 

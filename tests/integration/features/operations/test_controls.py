@@ -5,7 +5,7 @@ import asyncio
 from typer.testing import CliRunner
 
 from tests.support.api import ok
-from tests.support.operations import do, see, seen
+from tests.support.operations import audited, do, see, seen
 from tests.support.system import ADMIN_KEY
 from vivavoce.commands import queue
 
@@ -34,10 +34,9 @@ async def test_a_stop_lets_running_jobs_finish_and_holds_on_a_later_replica(star
     await do(second.api, "start")
     await (await worker.take()).complete()
     assert (await second.api.ended(held))["status"] == "completed"
-    audited = second.database().audit.find(sort=[("created_at", 1)])
-    assert [(entry["action"], entry["subject"]) for entry in audited] == [
-        ("queue.stop", "echo"),
-        ("queue.start", "*"),
+    assert audited(second, "queue.") == [
+        ("queue.stop", "echo", "default"),
+        ("queue.start", "*", "default"),
     ]
 
 
@@ -55,6 +54,22 @@ async def test_an_operator_stops_only_its_tenant_and_cannot_undo_an_admins_stop(
     assert await paused(acme) == {"echo"}
     await do(admin, "start")
     assert (await acme.ended(held))["status"] == "completed"
+
+
+async def test_an_admins_start_leaves_a_tenants_stop_unless_it_can_mean_nothing_else(system):
+    acme, beta = [await system.tenant(name, "operator") for name in ("acme", "beta")]
+    for api in (acme, beta, system.api):
+        await do(api, "stop", queue="echo")
+    for api, shown in ((system.api, ["acme", "beta"]), (acme, ["acme"])):
+        assert (await see(api, "stats", queue="echo"))["queues"][0]["pausedTenants"] == shown
+    assert not (await do(await system.tenant("gamma", "operator"), "start"))["success"]
+    assert audited(system, "queue.start") == []
+
+    assert "remain: acme, beta." in (await do(system.api, "start"))["message"]
+    await do(system.api, "start", tenant="acme")
+    assert (await paused(acme), await paused(beta)) == (set(), {"echo"})
+    assert "these tenants: beta." in (await do(system.api, "start"))["message"]
+    assert await paused(beta) == set()
 
 
 async def test_retry_failed_runs_only_the_chosen_dead_letters_again(system):

@@ -4,8 +4,10 @@ from datetime import timedelta
 
 from tests.support.api import ok, problem
 from tests.support.operations import do, finished_job, see, seen
+from vivavoce_common.contracts.errors import Error
 from vivavoce_orchestrator.core.tenants.rules.tenants import Plan
 from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.records import new_id
 
 
 def ids(listing):
@@ -117,6 +119,26 @@ async def test_a_cause_shows_its_latest_failure(system):
     [cause] = (await see(system.api, "dead-letters"))["causes"]
     assert cause["message"] == "A later one."
     assert cause["lastFailedAt"].startswith(f"{failures[1].finished_at:%Y-%m-%dT%H:%M:%S}")
+
+
+async def test_messages_part_causes_unless_only_an_id_or_a_measurement_differs(system):
+    now, template = clock.now(), "No room for {} after {:.1f} s."
+    messages = ["KeyError: $x", *(template.format(new_id("med"), n / 7) for n in range(3))]
+    failures = [finished_job(now, code="crashed") for _ in messages]
+    await system.ctx.store.jobs.insert_each(
+        [
+            job.but(error=Error(code="crashed", message=message))
+            for job, message in zip(failures, messages, strict=True)
+        ]
+    )
+    common, rare = (await see(system.api, "dead-letters"))["causes"]
+    assert (common["count"], rare["count"]) == (3, 1)
+    [job] = (await see(system.api, "jobs", cause=rare["id"]))["jobs"]
+    assert job["id"] == failures[0].id
+    stranger = await system.tenant("acme", "operator")
+    assert (await see(stranger, "jobs", cause=rare["id"]))["total"] == 0
+    assert (await do(system.api, "retry-failed", cause="cause_gone"))["retried"] == 0
+    assert (await see(system.api, "jobs", q=f"{job['id'][:14]}…"))["jobs"] == [job]
 
 
 async def test_demand_counts_only_what_limits_and_pauses_would_let_run(system):

@@ -107,8 +107,9 @@ async def test_failures_are_logged_without_secrets_and_can_be_replayed(start_sys
     assert [event.type for event in await system.events()] == ["webhook.test"]
     log = ok(await api.get(f"{endpoint['path']}/deliveries?limit=1"))
     assert [each["id"] for each in log["items"]] == [replay["id"]]
-    assert await deliveries(api, cursor=log["nextCursor"]) == [failed]
-    assert await deliveries(api, status="failed") == [failed]
+    [settled] = await deliveries(api, cursor=log["nextCursor"])
+    assert (settled["id"], settled["attempts"]) == (failed["id"], failed["attempts"])
+    assert await deliveries(api, status="cancelled") == [settled]
 
 
 async def test_retry_waits_as_long_as_the_receiver_asks(system, web):

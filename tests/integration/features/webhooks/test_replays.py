@@ -1,0 +1,69 @@
+"""A replay takes the place of the deliveries that have not arrived."""
+
+import asyncio
+from datetime import timedelta
+
+from starlette.responses import Response
+
+from tests.support.api import ok, problem
+from tests.support.operations import do, see
+from tests.support.webhooks import WEBHOOKS, add_endpoint, deliveries, delivery_once, send_test
+from vivavoce_orchestrator.features.operations.store import overview
+from vivavoce_orchestrator.infra import clock
+
+BROKEN = Response(status_code=500)
+
+
+async def replay(api, delivery, **headers):
+    return ok(await api.post(f"{WEBHOOKS}/deliveries/{delivery['id']}/replay", headers=headers))
+
+
+async def test_a_replayed_dead_letter_is_settled_and_cannot_be_sent_again(
+    start_system, web, monkeypatch
+):
+    system = await start_system(queues={"webhook": {"attempts": 1}})
+    api, endpoint = system.api, await add_endpoint(system.api, web.serve("/hook", BROKEN))
+    dead = await delivery_once(api, await send_test(api, endpoint), "failed")
+    assert (await see(api, "health"))["status"] == "degraded"
+    monkeypatch.setattr(overview, "TALLY_JOBS", 1)
+    await system.ctx.store[overview.Overview].tally(clock.now() + timedelta(minutes=5))
+    assert system.database().tallies.count_documents({})
+
+    failed_too = await delivery_once(api, await replay(api, dead), "failed")
+    web.serve("/hook", b"")
+    await delivery_once(api, await replay(api, dead), "completed")
+
+    for each in (dead, failed_too):
+        settled = await delivery_once(api, each, "cancelled")
+        assert (settled["error"]["code"], len(settled["attempts"])) == ("replayed", 1)
+        problem(await api.post(f"/api/v1/jobs/{each['id']}/retry"), 409, "replayed")
+    assert (await see(api, "health"))["status"] == "healthy"
+    assert (await see(api, "stats"))["failed"] == 0
+    assert (await do(api, "retry-failed"))["retried"] == 0
+    assert len(web.seen) == 3
+
+
+async def test_a_repeated_request_replays_once_and_leaves_other_deliveries_alone(start_system, web):
+    system = await start_system(queues={"webhook": {"backoffSeconds": [3600]}})
+    api, endpoint = system.api, await add_endpoint(system.api, web.serve("/hook", BROKEN))
+    first, other = [
+        await delivery_once(api, await send_test(api, endpoint), "delayed") for _ in range(2)
+    ]
+    assert await deliveries(api, status="failed") == []
+    assert await deliveries(api, status="failing") == [other, first]
+    web.serve("/hook", b"")
+
+    racing = await asyncio.gather(*(replay(api, first) for _ in range(3)))
+    again = await delivery_once(api, racing[0], "completed")
+    assert {each["id"] for each in (*racing, await replay(api, first))} == {again["id"]}
+    assert await deliveries(api, status="failing") == [other]
+    assert len(web.seen) == 3
+
+    # Asking by a new key, or for the one that arrived, is meant.
+    await delivery_once(api, await replay(api, again), "completed")
+    await delivery_once(api, await replay(api, first, **{"Idempotency-Key": "k"}), "completed")
+    assert len(web.seen) == 5
+
+    once = {"Idempotency-Key": "once"}
+    tests = [ok(await api.post(f"{endpoint['path']}/test", headers=once)) for _ in range(2)]
+    assert tests[0]["id"] == tests[1]["id"]
