@@ -29,11 +29,16 @@ def without_inventions(words: list[PlacedWord], voice: Voice) -> list[PlacedWord
     for sentence in _sentences(_unsqueezed(words)):
         certain = sum(int(voice.certain[word.start : word.end].sum()) for word in sentence)
         frames = sum(word.end - word.start for word in sentence)
-        text = " ".join(word.text for word in sentence)
         heard = certain >= max(_CERTAIN_FRAMES, _CERTAIN_SHARE * frames)
-        if heard or (confidence(sentence) >= _SURE_CONFIDENCE and not _SIGN_OFFS.search(text)):
+        if heard or is_sure(sentence):
             kept += sentence
     return kept
+
+
+def is_sure(words: list[PlacedWord]) -> bool:
+    """Whether the model's own word for them is enough."""
+    text = " ".join(word.text for word in words)
+    return confidence(words) >= _SURE_CONFIDENCE and not _SIGN_OFFS.search(text)
 
 
 def confidence(words: list[PlacedWord]) -> float:

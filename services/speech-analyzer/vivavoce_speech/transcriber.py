@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from vivavoce_speech.inventions import without_inventions
+from vivavoce_speech.inventions import is_sure, without_inventions
 from vivavoce_speech.masks import runs
 from vivavoce_speech.recogniser import Recogniser, Speech
 from vivavoce_speech.timing import PlacedWord, uncovered
@@ -13,8 +13,12 @@ from vivavoce_speech.voice import Voice
 
 _MISSED_FRAMES = 40
 """This much certain speech with no word on it, 0.8 s, is more than the slack in word times."""
+_MISSED_EDGE_FRAMES = 20
+"""Before the first word or after the last, 0.4 s. A model skips a sentence that is cut off."""
 _SECOND_HEARINGS = 2
 """How deep a missed stretch, and what that misses in turn, is heard on its own."""
+_MARGIN_FRAMES = 10
+"""The voice detector becomes certain of a word up to 0.2 s after its start."""
 _CUT_REACH_FRAMES = 100
 """Two seconds, which is as far as a misplaced word or two reach."""
 
@@ -34,26 +38,44 @@ class Transcriber:
     def complete(
         self, speech: Speech, draft: list[PlacedWord], hearings: int = _SECOND_HEARINGS
     ) -> list[PlacedWord]:
-        """The draft, or if it passed over some speech, the window heard again in parts."""
-        missed = missed_stretches(draft, speech.voice)
+        """The draft, with the speech that it passed over heard again."""
+        words = self._in_parts(speech, draft, hearings)
+        # A model guesses at so short a sound, so the words count only if it is sure of them.
+        for start, end in missed_stretches(words, speech.voice):
+            if speech.voice.certain[start:end].sum() < _MISSED_FRAMES:
+                start = max([start - _MARGIN_FRAMES, 0, *(w.end for w in words if w.end <= start)])
+                found = self.draft(speech.part(start, end))
+                if found and is_sure(found):
+                    words = sorted([*words, *_moved(found, start)], key=lambda word: word.start)
+        return words
+
+    def _in_parts(self, speech: Speech, draft: list[PlacedWord], hearings: int) -> list[PlacedWord]:
+        """The draft, or if it passed over a long stretch, the window heard again in parts."""
+        missed = missed_stretches(draft, speech.voice, _MISSED_FRAMES)
         if not missed or not hearings:
             return draft
         again = []
         for start, end in pairwise([0, *_cuts(missed, speech.voice), len(speech.voice.likely)]):
             part = speech.part(start, end)
-            found = self.complete(part, self.draft(part), hearings - 1)
-            again += [replace(w, start=w.start + start, end=w.end + start) for w in found]
+            again += _moved(self._in_parts(part, self.draft(part), hearings - 1), start)
         return max(draft, again, key=lambda heard: sum(word.confidence for word in heard))
 
 
-def missed_stretches(words: list[PlacedWord], voice: Voice) -> list[tuple[int, int]]:
+def missed_stretches(
+    words: list[PlacedWord], voice: Voice, at_edge: int = _MISSED_EDGE_FRAMES
+) -> list[tuple[int, int]]:
     """The stretches with no word in which somebody speaks, from first speech to last."""
     found = []
     for start, end in runs(uncovered(words, len(voice.certain))):
         spoken = start + np.flatnonzero(voice.certain[start:end])
-        if len(spoken) >= _MISSED_FRAMES:
+        is_edge = bool(words) and (start == 0 or end == len(voice.certain))
+        if len(spoken) >= (at_edge if is_edge else _MISSED_FRAMES):
             found.append((int(spoken[0]), int(spoken[-1]) + 1))
     return found
+
+
+def _moved(words: list[PlacedWord], frames: int) -> list[PlacedWord]:
+    return [replace(word, start=word.start + frames, end=word.end + frames) for word in words]
 
 
 def _cuts(missed: list[tuple[int, int]], voice: Voice) -> list[int]:

@@ -46,6 +46,12 @@ def test_real_filler_is_found_and_no_other(analyze_by_default, tmp_path):
     assert [filler.start for filler in result.fillers] == [pytest.approx(8.06, abs=0.15)]
 
 
+def test_sentence_that_the_end_cuts_off_keeps_its_words(analyze_by_default, tmp_path):
+    sound = read(recording("speech/mfa_acoustic_corpus.wav"))[: 6 * RATE]
+    result = analyze_by_default(write(tmp_path / "cut.wav", sound), "en")
+    assert "we're just you know" in result.text.lower()
+
+
 def test_music_gets_no_text(analyze_by_default, tmp_path):
     music = write(tmp_path / "music.wav", read(recording("speech/music_vibe_ace.ogg"))[: 15 * RATE])
     result = analyze_by_default(music, "en")

@@ -9,6 +9,7 @@ from onnxruntime import __version__ as runtime_version
 
 from vivavoce_speech.masks import Mask, widened
 from vivavoce_speech.parakeet.checkpoint import Config
+from vivavoce_speech.parakeet.decoding import decode
 from vivavoce_speech.parakeet.languages import LANGUAGES
 from vivavoce_speech.parakeet.spectrogram import hop_for, log_mel
 from vivavoce_speech.parakeet.spelling import Speller
@@ -45,7 +46,7 @@ class ParakeetRecogniser:
         hop = hop_for(samples)
         mel = log_mel(samples, self._config.num_mel_bins, hop)
         (sound,) = self._encoder.run(None, {"mel": mel[None, None]})
-        words = self._speller.words(self._transducer.greedy(sound))
+        words = self._speller.words(decode(sound, self._transducer, self._speller))
         words = with_terms(words, terms, sound, self._transducer, self._speller)
 
         step_frames = self._config.subsampling_factor * hop / FRAME_SAMPLES

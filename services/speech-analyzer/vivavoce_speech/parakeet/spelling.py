@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 from vivavoce_speech.checkpoints import TOKENIZER
 from vivavoce_speech.parakeet.transducer import Token
 
+CLOSING_MARKS = tuple(".?!")
 _SPACE = "\N{LOWER ONE EIGHTH BLOCK}"
 
 
@@ -39,13 +40,14 @@ class SpelledWord:
 class Speller:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
+        self.comma: int = self._tokenizer.token_to_id(",")
 
     def tokens(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
     def words(self, written: Iterable[Token]) -> list[SpelledWord]:
         tokens = list(written)
-        pieces = [self._piece(token) for token in tokens]
+        pieces = [self._piece(token.number) for token in tokens]
         firsts = [at for at, piece in enumerate(pieces) if not at or piece.startswith(" ")]
         words = []
         for first, after in zip(firsts, [*firsts[1:], len(tokens)], strict=False):
@@ -56,7 +58,13 @@ class Speller:
                 words.append(SpelledWord(text, tokens[first:end], followed_at))
         return words
 
-    def _piece(self, token: Token) -> str:
+    def opens_word(self, token: int) -> bool:
+        return self._piece(token).startswith(" ")
+
+    def ends_sentence(self, token: int) -> bool:
+        return self._piece(token).endswith(CLOSING_MARKS)
+
+    def _piece(self, token: int) -> str:
         """Empty for `<unk>`, which stands for a character that the model cannot write."""
-        piece: str = self._tokenizer.id_to_token(token.number) or ""
+        piece: str = self._tokenizer.id_to_token(token) or ""
         return "" if piece.startswith("<") else piece.replace(_SPACE, " ")

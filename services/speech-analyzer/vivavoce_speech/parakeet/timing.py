@@ -11,6 +11,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from vivavoce_speech.masks import Mask, bridged, runs, widened
+from vivavoce_speech.parakeet.spelling import CLOSING_MARKS
 from vivavoce_speech.timing import LONGEST_STOP_FRAMES, PlacedWord
 
 _LAG_FRAMES = 2
@@ -19,7 +20,6 @@ _ONSET_FRAMES, _TAIL_FRAMES = 12, 30
 """The voice that a word may have before its tokens and after them. More is no part of it."""
 _LAST_WORD_FRAMES = 12
 """A word before a pause is drawn out, so a token nearer to the pause opens the next phrase."""
-_CLOSING_MARKS = tuple(".?!")
 _DIGIT_LETTERS = 4
 """A word lasts in proportion to its letters, and a digit is a whole word."""
 _PACE_WORDS = 3
@@ -46,9 +46,7 @@ def place(drafted: list[PlacedWord], voiced: Mask) -> list[PlacedWord]:
         """The one that it overlaps most, or else the nearest."""
         at = int(np.argmax([min(word.end, end) - max(word.start, start) for start, end in phrases]))
         start, end = phrases[at]
-        is_last = (
-            word.text.endswith(_CLOSING_MARKS) or word.start <= start or at + 1 == len(phrases)
-        )
+        is_last = word.text.endswith(CLOSING_MARKS) or word.start <= start or at + 1 == len(phrases)
         return phrases[at + 1 if end - word.start < _LAST_WORD_FRAMES and not is_last else at]
 
     placed: list[PlacedWord] = []

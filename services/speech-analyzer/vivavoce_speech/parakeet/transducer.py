@@ -50,8 +50,11 @@ class Transducer:
         (scores,) = self._joint.run(None, {"sum": sound + context.text})
         return _log_softmax(scores[:, : self.blank + 1]), _log_softmax(scores[:, self.blank + 1 :])
 
-    def greedy(self, sound: Floats) -> Iterator[Token]:
-        context, step, stalls = self._opening, 0, 0
+    def greedy(
+        self, sound: Floats, context: Context | None = None, step: int = 0
+    ) -> Iterator[Token]:
+        """The likeliest token each time, from the start, or from a `step` with its `context`."""
+        context, stalls = context or self._opening, 0
         while step < len(sound):
             (tokens,), (durations,) = self.chances(sound[step : step + 1], context)
             token, duration = int(tokens.argmax()), self.durations[durations.argmax()]
