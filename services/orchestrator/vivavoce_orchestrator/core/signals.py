@@ -35,11 +35,18 @@ class Topics:
             self.changed(topic)
 
 
+class Work(asyncio.Event):
+    """Wakes a dispatcher."""
+
+    backlog = True
+    """Jobs were waiting at its last look, so it also wants to hear of room."""
+
+
 class Signals:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self.analyzer_work = asyncio.Event()
-        self.handler_work = asyncio.Event()
+        self.analyzer_work = Work()
+        self.handler_work = Work()
         self.delayed_work = asyncio.Event()
         self.finished_work = asyncio.Event()
         self.finished: list[Job] = []
@@ -55,7 +62,9 @@ class Signals:
         """Wake whichever loops have something to do now that these jobs were written."""
         for job in jobs:
             on_broker = self._catalog.queue(job.queue).on_broker
-            (self.analyzer_work if on_broker else self.handler_work).set()
+            work = self.analyzer_work if on_broker else self.handler_work
+            if job.state is State.WAITING or work.backlog:
+                work.set()
             if job.state is State.DELAYED:
                 self.delayed_work.set()
             if job.marked:

@@ -12,6 +12,7 @@ from vivavoce_orchestrator.core.jobs.rules import fair_dispatch, lifecycle
 from vivavoce_orchestrator.core.jobs.rules.fair_dispatch import Hold, Limits
 from vivavoce_orchestrator.core.jobs.rules.forecast import Pause, QueueState, is_paused
 from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, State
+from vivavoce_orchestrator.core.signals import Work
 
 BACKLOG_SECONDS = 0.5
 """With work held back, room can also come from another replica, or from a worker that joins."""
@@ -49,14 +50,16 @@ class Outlet(Protocol):
 
 
 class Dispatcher:
-    def __init__(self, ctx: Context, outlet: Outlet, wake: asyncio.Event) -> None:
+    def __init__(self, ctx: Context, outlet: Outlet, wake: Work) -> None:
         self.wake = wake
         self._ctx = ctx
         self._outlet = outlet
         self._last_served: defaultdict[str, dict[str, Line]] = defaultdict(dict)
 
     async def run_once(self, now: datetime) -> float:
+        self.wake.backlog = True  # Until it is known, so that no room is missed meanwhile.
         lines, holds = await self._read_queues()
+        self.wake.backlog = any(lines.values())
         for idle in filter(
             self._outlet.serves, set(self._ctx.observations.queue_states) - set(lines)
         ):
