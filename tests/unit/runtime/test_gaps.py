@@ -73,6 +73,14 @@ def test_a_freeze_is_found_while_the_encoder_still_sharpens_it(store):
     assert seen(store("mkv", pictures=pictures)).gaps == near((2.64, 4.36))
 
 
+@pytest.mark.parametrize("sound_seconds", [3.3, 5], ids=["recording_ends", "camera_ends"])
+def test_a_short_freeze_is_found_where_the_picture_ends_in_it(store, sound_seconds):
+    busy = clips.film(recording("video/hdtf_2.mp4"), 3.3).pictures
+    path = store("mp4", pictures=frozen(1.7, 3.3, busy), sound=sounds.silence(sound_seconds))
+    picture = seen(path)
+    assert (picture.gaps[:1], picture.causes[0]) == (near((1.7, 3.3)), "frozen")
+
+
 def with_noise():
     noise = np.random.default_rng(1)
     still = replace(CLIP, pictures=frozen(0, 6))

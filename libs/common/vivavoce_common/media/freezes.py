@@ -38,6 +38,8 @@ class _Hold:
     """A stretch with repeats, in which the picture has stayed close to `anchor`."""
 
     start: float
+    stopped_dead: bool
+    """Whether it began in the middle of a movement, more abruptly than a person can stop."""
     anchor: Levels
     repeated: float = 0.0
     """In seconds."""
@@ -49,7 +51,8 @@ class FreezeDetector:
     def __init__(self, coverage: Coverage) -> None:
         self._coverage = coverage
         self._loose: _Hold | None = None
-        """Allows as much change as a keyframe makes. It is a freeze only if it ends in a leap."""
+        """Allows as much change as a keyframe makes. It is a freeze only if it ends in a leap,
+        or, where the picture ends and no leap can follow, if it stopped dead."""
         self._tight: _Hold | None = None
         """The latest part of that in which nothing drifted."""
         self._last_repeat = 0.0
@@ -67,15 +70,20 @@ class FreezeDetector:
         self._follow(before, now, is_keyframe)
         if not _is_repeat(before, now):
             return False
-        self._tight = self._tight or _Hold(_still_since(recent, self._first), now.fine)
-        self._loose = self._loose or _Hold(self._tight.start, now.fine)
+        self._tight = self._tight or _Hold(*_still_since(recent, self._first), now.fine)
+        self._loose = self._loose or _Hold(self._tight.start, self._tight.stopped_dead, now.fine)
         self._last_repeat = now.time
         for hold in (self._loose, self._tight):
             hold.repeated += now.time - before.time
         return True
 
     def close(self, end: float, least_seconds: float = FREEZE_SECONDS) -> None:
-        """End the current hold, if there is one."""
+        """Say that the picture ends, or goes on in another size."""
+        if self._loose and self._loose.stopped_dead:
+            self._report(self._loose, end, least_seconds, _REPEATED_SECONDS / 3)
+        self._release(end, least_seconds)
+
+    def _release(self, end: float, least_seconds: float = FREEZE_SECONDS) -> None:
         self._report(self._tight, end, least_seconds, _REPEATED_SECONDS)
         self._loose = self._tight = None
 
@@ -90,9 +98,9 @@ class FreezeDetector:
         if largest_change(self._loose.anchor, now.fine) > _KEYFRAME_LEVELS * _contrast(now):
             if np.mean(np.abs(now.fine - before.fine) > _LEAP_LEVELS) > _LEAP_SHARE:
                 self._report(self._loose, now.time, FREEZE_SECONDS, _REPEATED_SECONDS / 2)
-            self.close(now.time, least_seconds)
+            self._release(now.time, least_seconds)
         elif before.time - self._last_repeat > _SHARPENING_SECONDS:
-            self.close(self._last_repeat)
+            self._release(self._last_repeat)
         elif self._tight and is_keyframe:
             self._tight.anchor = now.fine
         elif self._tight and largest_change(self._tight.anchor, now.fine) > drift:
@@ -124,11 +132,16 @@ def _is_repeat(before: Glimpse, now: Glimpse) -> bool:
     )
 
 
-def _still_since(recent: Recent, first: Glimpse | None) -> float:
-    """When motion stopped dead, if the frames since were only sharpened; else the last frame's."""
+def _still_since(recent: Recent, first: Glimpse | None) -> tuple[float, bool]:
+    """When motion stopped, and whether it stopped dead.
+
+    That is the last frame's time, unless the stop was sudden and the frames since were only
+    sharpened.
+    """
     now = recent[-1]
     for later, earlier in pairwise(reversed(recent)):
         if now.change_since(earlier) > _DRIFT_LEVELS:
-            is_sudden = later.change_since(earlier) > _DRIFT_LEVELS
-            return later.time if is_sudden else recent[-2].time
-    return recent[0 if recent[0] is first else -2].time
+            step = later.change_since(earlier)
+            since = later.time if step > _DRIFT_LEVELS else recent[-2].time
+            return since, step > max(_KEYFRAME_LEVELS * _contrast(now), _DRIFT_LEVELS)
+    return recent[0 if recent[0] is first else -2].time, False
