@@ -10,14 +10,16 @@ from vivavoce_speech.masks import Mask
 from vivavoce_speech.voice import background_power
 from vivavoce_speech.windows import frame_power
 
-_QUIET_LUFS = -40
-"""Ordinary recordings of speech lie between -30 and -14."""
+_QUIET_LUFS = -60
+"""Below it, the most gain no longer raises a voice to the usual level. Above it, a low level alone
+costs no words, as `python -m benchmarks.levels` shows."""
 _FULL_SCALE, _CLIPPED_SHARE = 0.98, 0.002
 """A limiter touches full scale now and then; an overdriven microphone stays there."""
 _NOISY_DECIBELS = 15
-"""Speech less than this far above the background loses words."""
-_DROWNING_DECIBELS = -49
-"""The frame power of hiss at -40 dBFS, under which a soft voice would go unheard."""
+"""Speech less than this far above the background loses words: twice as many at 12 as at 16."""
+_DROWNING_DECIBELS = -60
+"""The frame power of hiss at -51 dBFS, under which a voice of -50 LUFS would go unheard. A calm
+room has a tenth of it."""
 
 # From the standard: its two weighting filters at 48 kHz, and its gating of 0.4 s blocks.
 _SHELF = (1.53512486, -2.69169619, 1.19839281), (1, -1.69065929, 0.73248077)
@@ -35,27 +37,29 @@ class LevelMeter:
         self._rest = np.zeros(0, np.float32)
         self._speech_samples = self._clipped_samples = 0
         self._speech_power = self._background_power = 0.0
-        self._unvoiced_samples = self._drowned_samples = 0
+        self._samples = self._drowned_samples = 0
 
     def add(self, samples: Samples, voiced: Mask) -> None:
         sound = np.concatenate([self._rest, samples])
         whole = len(sound) - len(sound) % _STEP_SAMPLES
         self._weighted_power.append(_weighted_power(sound[:whole].reshape(-1, _STEP_SAMPLES)))
         self._rest = sound[whole:]
+        power = frame_power(samples)
+        background = background_power(power)
+        self._samples += len(samples)
+        if background > _power(_DROWNING_DECIBELS):
+            self._drowned_samples += len(samples)
         if voiced.any():
-            speech, power = samples.reshape(len(voiced), -1)[voiced], frame_power(samples)
+            speech = samples.reshape(len(voiced), -1)[voiced]
             self._speech_samples += speech.size
             self._clipped_samples += int(np.count_nonzero(np.abs(speech) >= _FULL_SCALE))
             self._speech_power += float(power[voiced].sum())
-            self._background_power += background_power(power) * len(speech)
-        else:
-            self._unvoiced_samples += len(samples)
-            if background_power(frame_power(samples)) > _power(_DROWNING_DECIBELS):
-                self._drowned_samples += len(samples)
+            self._background_power += background * len(speech)
 
     def may_drown_speech(self) -> bool:
-        """Whether most of the sound in which no voice was found is loud enough to hide one."""
-        return self._drowned_samples > self._unvoiced_samples / 2
+        """Whether the background is mostly loud enough to hide a voice, or nearly hides one."""
+        is_loud = self._drowned_samples > self._samples / 2
+        return is_loud or self.decibels_over_background() < _NOISY_DECIBELS
 
     def loudness(self) -> Loudness | None:
         steps = np.concatenate(self._weighted_power)
@@ -68,12 +72,18 @@ class LevelMeter:
         gated = audible[audible > audible.mean() * _power(_RELATIVE_GATE_LU)]
         return Loudness(lufs=round(_OFFSET_LU + 10 * float(np.log10(gated.mean())), 1))
 
+    def decibels_over_background(self) -> float:
+        """The speech's power over that of the quietest moments; infinite if either is absent."""
+        if not self._background_power:
+            return np.inf
+        return 10 * float(np.log10(self._speech_power / self._background_power))
+
     def flags(self) -> list[Flag]:
         loudness = self.loudness()
         faults: dict[Flag, bool] = {
             "quiet": loudness is None or loudness.lufs < _QUIET_LUFS,
             "clipped": self._clipped_samples > _CLIPPED_SHARE * self._speech_samples,
-            "noisy": self._speech_power < self._background_power * _power(_NOISY_DECIBELS),
+            "noisy": self.decibels_over_background() < _NOISY_DECIBELS,
         }
         return [flag for flag, found in faults.items() if found]
 

@@ -33,7 +33,7 @@ def noisy(sound):
 
 FAULTS = {
     "no_speech": with_sound(np.zeros_like),
-    "quiet": with_sound(lambda sound: sound / 100),
+    "quiet": with_sound(lambda sound: sound / 200),
     "clipped": with_sound(lambda sound: (sound * 30).clip(-1, 1)),
     "noisy": with_sound(noisy),
     "dark": with_luma(lambda luma: 16 + (luma - 16.0).clip(0) * 0.15),

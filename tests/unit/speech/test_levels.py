@@ -1,0 +1,35 @@
+"""A flag of the sound is raised where words are lost, and not for a low level alone."""
+
+import numpy as np
+import pytest
+
+from tests.support.sounds import RATE, SAMPLE, noise, read, silence
+from vivavoce_speech.levels import LevelMeter
+from vivavoce_speech.windows import FRAME_SAMPLES
+
+VOICE = read(SAMPLE / "answer-2.mp4")[: 4 * RATE]
+FRAMES = VOICE.reshape(-1, FRAME_SAMPLES)
+SPOKEN = FRAMES.std(axis=1) > FRAMES.std() / 2
+
+
+def metered(sound, voiced=SPOKEN):
+    meter = LevelMeter()
+    meter.add(sound, voiced)
+    return meter
+
+
+@pytest.mark.parametrize(("gain", "flags"), [(1 / 30, []), (1 / 200, ["quiet"])])
+def test_a_soft_voice_is_quiet_only_where_gain_cannot_make_up_for_it(gain, flags):
+    assert metered(VOICE * gain).flags() == flags
+
+
+@pytest.mark.parametrize("gain", [1, 1 / 100])
+def test_a_voice_that_barely_passes_the_hiss_may_be_drowned_at_any_level(gain):
+    assert metered((VOICE + noise(4, VOICE.std())) * gain).may_drown_speech()
+
+
+def test_loud_hiss_may_drown_speech_though_a_knock_was_taken_for_a_voice():
+    knock = np.concatenate([noise(0.2, 0.3), silence(3.8)])
+    heard = np.arange(len(FRAMES)) < 10
+    assert metered(knock + noise(4, 0.01), heard).may_drown_speech()
+    assert not metered(knock + noise(4, 0.001), heard).may_drown_speech()
