@@ -1,5 +1,7 @@
 """Interviews with made-up results, as the review page receives them."""
 
+from tests.support.api import ok
+from vivavoce import sample
 from vivavoce_common.contracts.interviews import InterviewResource
 
 SECONDS = 11
@@ -73,6 +75,24 @@ def interview(*answers, **changes):
         }
         | changes
     )
+
+
+async def analysed(system, *transcripts, api=None, **fields):
+    """An interview of the sample's video on a real orchestrator, with these speech results."""
+    api, worker = api or system.api, await system.worker("speech")
+    content = sample.answers()[0][0].read_bytes()
+    videos = [{"mediaId": await api.upload(content)} for _ in transcripts]
+    submitted = await api.submit(videos, analyses=["speech"], **fields)
+    for _ in transcripts:
+        taken = await worker.take()
+        ok(await taken.complete(transcripts[int(taken.body["videoId"]) - 1]))
+    await api.get(f"/api/v1/interviews/{submitted['id']}?wait=60")
+    return submitted
+
+
+async def link_to(api, interview, **body):
+    path = f"/api/v1/interviews/{interview['id']}/review-link"
+    return ok(await api.post(path, json=body or None))
 
 
 def _span(start, seconds, **fields):

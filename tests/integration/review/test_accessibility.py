@@ -1,17 +1,47 @@
 """WCAG 2.2 AA, as axe-core checks it."""
 
 import pytest
+from playwright.async_api import expect
 
 from tests.support.browser import expect_accessible
+from tests.support.players import player_notice, press
+from tests.support.reviews import face, interview, speech, step, video
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 
-async def test_check_finds_a_fault_that_only_a_dark_phone_shows(page):
+async def test_check_finds_small_targets_and_a_fault_that_only_a_dark_phone_shows(page):
     await page.set_content(
-        """<html lang="en"><title>T</title><p>Text</p><style>
+        """<html lang="en"><title>T</title><p>Text</p><button>a</button><button>b</button><style>
+        button { padding: 0 }
+
         @media (prefers-color-scheme: dark) and (width < 500px) { p { color: #eee } }</style>"""
     )
     with pytest.raises(AssertionError, match="360 px, dark: color-contrast") as failure:
         await expect_accessible(page)
-    assert "light:" not in str(failure.value)
+    assert "light: color-contrast" not in str(failure.value)
+    assert "target-size" in str(failure.value)
+
+
+async def test_page_with_every_part_in_use_passes(page, report):
+    moment = {"start": 3, "end": 3.5}
+    made = {"original": "teen", "by": "r-1", "keyId": "k", "correctedAt": "2026-03-02T12:30:00Z"}
+    heard = speech(
+        terms=[moment | {"text": "team"}] * 2,
+        otherVoices=[{"start": 0, "end": 1}],
+        corrections=[moment | made | {"text": "team."}],
+    )
+    blinks = [{"type": "blink", "start": t, "end": t + 0.1, "borderline": t > 2} for t in (2, 2.3)]
+    seen = face(events=face()["events"] + blinks, gaps=[{"start": 9, "end": 10, "cause": "frozen"}])
+    digest = {"points": [moment | {"text": "Led.", "quote": "team", "videoId": "q1"}] * 2}
+    steps = {"face": step("failed", error={"code": "timeout"}), "speech": step("active")}
+    answers = [
+        video(results={"speech": heard, "face": seen, "digest": digest}),
+        video(id="q2", status="processing", steps=steps, results={}),
+    ]
+    await page.goto(report(interview(*answers, summary={"videos": 2, "completedVideos": 1})))
+    await page.locator("video").last.evaluate("video => { video.src = 'absent.mp4' }")
+    await expect(player_notice(page)).to_be_visible()
+    await press(page, "s ? f e Enter")
+    await expect(page.locator(".uncertain")).to_have_css("border-top-style", "dashed")
+    await expect_accessible(page)

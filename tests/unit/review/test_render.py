@@ -66,6 +66,74 @@ def test_running_step_shows_its_progress():
     assert "The summary appears when" in text
 
 
+def test_running_speech_is_not_reported_as_no_transcript_or_as_not_measured():
+    steps = {"speech": step("active"), "face": step()}
+    text = shown(video(status="processing", steps=steps, results={"face": face()}))
+    assert "The transcript is not ready yet." in text
+    assert "There is no transcript" not in text
+    assert "Pauses" not in text.partition("Answer 1")[2]
+
+
+def test_steps_that_failed_for_one_cause_share_a_notice():
+    steps = dict.fromkeys(["face", "speech"], step("failed", error=TIMEOUT))
+    text = shown(video(status="failed", steps=steps, error=TIMEOUT, results={}))
+    assert "Face analysis, Speech analysis failed. It took too long." in text
+    assert text.count("too long") == 1
+
+
+def test_pending_retake_is_stated_and_its_steps_are_not_taken_for_the_answers():
+    text = shown(video(retakePending=True, steps={"speech": step("active")}))
+    assert "A retake is being analysed. This is the earlier answer" in text
+    assert "in progress" not in text
+    assert "Last year I led a team." in text
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        (video(steps={"face": step("failed", error=TIMEOUT)}), "İzin verilenden uzun sürdü."),
+        (video(error=TIMEOUT | {"code": "odd"}), "Başarısız. Hata kodu: odd."),
+        (video(status="failed", error=TIMEOUT | {"code": "not_media"}), "yarıda kesilmiş"),
+        (video(retakeError=TIMEOUT), "Son çekim kullanılamadı. İzin verilenden"),
+        (video(reanalysisError=TIMEOUT), "Yeniden analiz başarısız oldu. İzin verilenden"),
+    ],
+)
+def test_turkish_page_gives_failures_in_turkish(answer, expected):
+    assert TIMEOUT["message"] in shown(answer)
+    assert TIMEOUT["message"] not in shown(answer, language="tr")
+    assert expected in shown(answer, language="tr")
+
+
+def test_each_track_is_named_for_what_it_marks():
+    events = [{"type": "no_face", "start": 1, "end": 2}]
+    tracks = tracks_of(with_results(face=face(events=events)))
+    assert [mark.start for mark in tracks["No face in view"].marks] == [1]
+    assert tracks.keys().isdisjoint({"In the picture", "Several faces"})
+
+
+def test_borderline_event_is_marked_as_uncertain():
+    events = [{"type": "nod", "start": t, "end": t + 1, "borderline": t > 1} for t in (1, 3)]
+    answer = with_results(face=face(events=events))
+    assert [mark.uncertain for mark in tracks_of(answer)["Head gestures"].marks] == [False, True]
+    assert "A hollow mark is uncertain" in shown(answer)
+    assert "hollow" not in shown(video())
+
+
+def test_correction_marks_the_words_that_it_wrote_and_a_removal_is_listed():
+    made = {"keyId": "key_1", "correctedAt": "2026-03-02T12:30:00Z"}
+    edits = [
+        (1, 2, "year I", "ear"),
+        (2.05, 2.1, "led", "let"),
+        (3.5, 4, "", "uh"),
+        (7, 8, "a", "a"),
+    ]
+    corrections = [dict(zip(("start", "end", "text", "original"), e, strict=True)) for e in edits]
+    result = speech(corrections=[each | made for each in corrections])
+    marked = lay_out(SpeechResult.model_validate(result)).corrections_by_start
+    assert {at: each.original for at, each in marked.items()} == {1: "ear", 1.5: "ear", 2: "let"}
+    assert "0:03 uh Corrected by key_1, 2026-03-02" in shown(with_results(speech=result))
+
+
 def test_what_could_not_be_measured_gives_the_reason_and_no_zero():
     text = shown(with_results(speech={"measurable": False, "reason": "no_audio"}))
     assert "Speech could not be measured. The recording has no sound." in text

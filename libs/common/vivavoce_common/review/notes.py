@@ -32,14 +32,18 @@ def result_notes(results: Mapping[str, JsonObject], language: str = "en") -> lis
 
     They are in Turkish for a `tr` language tag, and otherwise in English.
     """
-    say, parsed = wording_for(language), parse_all(results)
+    return notes_on(parse_all(results), wording_for(language))
+
+
+def notes_on(parsed: Mapping[str, Result], say: Wording) -> list[Note]:
+    """The same, for results that are already parsed."""
     with_moments = [*_gap_notes(parsed, say), *_other_voice_notes(parsed, say)]
     covered = {note.code for note in with_moments}
     flags = [flag for result in parsed.values() for flag in result.flags if flag not in covered]
     return [
         *_unmeasured_notes(parsed, say),
         *with_moments,
-        *flag_notes(flags, language),
+        *flag_notes(flags, say.language),
         *_withheld_notes(parsed, say),
     ]
 

@@ -9,9 +9,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from vivavoce_common.contracts.interviews import InterviewResource
 from vivavoce_common.review.answer import describe_answer
+from vivavoce_common.review.brand import Brand
+from vivavoce_common.review.hosting import Hosting, Source
 from vivavoce_common.review.notes import flag_notes
+from vivavoce_common.review.notices import explain, is_unreadable
 from vivavoce_common.review.results import count_of
-from vivavoce_common.review.wording import clock, wording_for
+from vivavoce_common.review.wording import LANGUAGES, clock, wording_for
 
 
 def _static(*names: str) -> str:
@@ -26,14 +29,28 @@ def _hash_source(inlined: str) -> str:
 DESIGN_TOKENS = _static("tokens.css")
 """CSS variables for colour, type and spacing, light and dark, for any page of the product."""
 
-_STYLE = DESIGN_TOKENS + _static("page.css", "answer.css", "tracks.css")
-_SCRIPT = _static("player.js", "keyboard.js", "transcript.js", "tracks.js", "page.js")
-
-CONTENT_SECURITY_POLICY = (
-    f"default-src 'none'; script-src {_hash_source(_SCRIPT)}; style-src {_hash_source(_STYLE)}; "
-    "media-src *; img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'"
+_STYLE = DESIGN_TOKENS + _static(
+    "page.css", "controls.css", "answer.css", "transcript.css", "tracks.css", "print.css"
 )
-"""Lets only the page's own script and style run. Any site may embed the page."""
+_SCRIPT = _static(
+    *("language.js", "messages.js", "preferences.js", "requests.js", "source.js", "player.js"),
+    *("keyboard.js", "transcript.js", "tracks.js", "editor.js", "answer.js", "pace.js"),
+    *("find.js", "shortcuts.js", "page.js"),
+)
+
+
+def content_security_policy(brand: Brand) -> str:
+    """Lets only the page's own script and style run. Any site may embed the page."""
+    images = " ".join(filter(None, ["'self'", "data:", brand.logo_origin]))
+    return (
+        f"default-src 'none'; script-src {_hash_source(_SCRIPT)}; "
+        f"style-src {_hash_source(_STYLE + brand.style)}; media-src *; img-src {images}; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'"
+    )
+
+
+CONTENT_SECURITY_POLICY = content_security_policy(Brand())
+"""The policy of a page with no brand."""
 
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
@@ -41,8 +58,17 @@ _TEMPLATES = Environment(
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
+    auto_reload=False,
 )
-_TEMPLATES.globals.update(clock=clock, count_of=count_of, flag_notes=flag_notes)
+_TEMPLATES.globals.update(
+    clock=clock,
+    count_of=count_of,
+    describe_answer=describe_answer,
+    explain=explain,
+    flag_notes=flag_notes,
+    is_unreadable=is_unreadable,
+    languages=[wording_for(language) for language in LANGUAGES],
+)
 
 
 def render_review(
@@ -52,8 +78,11 @@ def render_review(
     *,
     poster_urls: Mapping[str, str] | None = None,
     preparing_urls: Mapping[str, str] | None = None,
+    brand: Brand | None = None,
 ) -> str:
-    """The page, in Turkish for a `tr` language tag and otherwise in English.
+    """The page as a file, in Turkish for a `tr` language tag and otherwise in English.
+
+    It holds the other language too, which `?lang=` chooses.
 
     `video_urls` maps a video's id to its URL, absolute or relative to the page. A video with no
     entry is shown without a player. A server of those URLs must honour `Range`.
@@ -61,14 +90,50 @@ def render_review(
     `preparing_urls` is for videos whose playable copy may still come. The page polls each for
     `{preparing, url, posterUrl}`. These, and posters that are not `data:`, are of its own origin.
     """
-    say = wording_for(language)
-    return _TEMPLATES.get_template("review.html").render(
-        interview=interview,
-        answers=[describe_answer(v, video_urls.get(v.id), say) for v in interview.videos],
-        poster_urls=poster_urls or {},
-        preparing_urls=preparing_urls or {},
-        say=say,
-        style=_STYLE,
+    posters, polls = poster_urls or {}, preparing_urls or {}
+    sources = {
+        video_id: Source(url, url, posters.get(video_id), polls.get(video_id), video_id in polls)
+        for video_id, url in video_urls.items()
+    }
+    hosting = Hosting(sources, brand=brand or Brand())
+    translations = {
+        other: _render("body.html", interview, hosting, other)
+        for other in LANGUAGES
+        if other != wording_for(language).language
+    }
+    return render_page(interview, hosting, language, translations)
+
+
+def render_page(
+    interview: InterviewResource,
+    hosting: Hosting,
+    language: str,
+    translations: Mapping[str, str] | None = None,
+) -> str:
+    """The whole page. `translations` are its body in other languages, for a page with no server."""
+    return _render(
+        "review.html",
+        interview,
+        hosting,
+        language,
+        translations=translations,
+        style=_STYLE + hosting.brand.style,
         script=_SCRIPT,
-        policy=CONTENT_SECURITY_POLICY,
+        policy=content_security_policy(hosting.brand),
+    )
+
+
+def render_answer(
+    interview: InterviewResource, video_id: str, hosting: Hosting, language: str
+) -> str:
+    """One answer, from which an open page takes the results that it lacks or that have changed."""
+    number, video = next((n, v) for n, v in enumerate(interview.videos, 1) if v.id == video_id)
+    return _render("answer.html", interview, hosting, language, number=number, video=video)
+
+
+def _render(
+    template: str, interview: InterviewResource, hosting: Hosting, language: str, **values: object
+) -> str:
+    return _TEMPLATES.get_template(template).render(
+        interview=interview, hosting=hosting, say=wording_for(language), **values
     )

@@ -38,5 +38,9 @@ def count_of(speech: SpeechResult, measure: str) -> int | None:
 
 def lies_in(word: Span, stretches: Sequence[Span]) -> bool:
     """Whether the middle of the word falls in one of the stretches."""
-    middle = (word.start + word.end) / 2
-    return any(stretch.start <= middle < stretch.end for stretch in stretches)
+    time = middle(word)
+    return any(stretch.start <= time < stretch.end for stretch in stretches)
+
+
+def middle(span: Span) -> float:
+    return (span.start + span.end) / 2

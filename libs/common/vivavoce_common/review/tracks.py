@@ -20,8 +20,10 @@ EVENTS_BY_TRACK = {
     "head": ("nod", "head_shake"),
     "hands": ("hand_gesture",),
     "blinks": ("blink",),
-    "presence": ("no_face", "multiple_faces"),
+    "no_face": ("no_face",),
+    "multiple_faces": ("multiple_faces",),
 }
+_SHOWN_IF_FOUND = ("no_face", "multiple_faces")
 SPEECH_JOIN_SECONDS = 0.3
 """Words closer than this form one mark, since a narrower space would only look like noise."""
 
@@ -34,6 +36,7 @@ class Mark:
     detail: str = ""
     faint: bool = False
     """True for a usual state, such as looking at the camera, which is drawn behind the others."""
+    uncertain: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,10 @@ class Track:
     """Empty where nothing happened; `None` where nothing could be measured."""
     gaps: Sequence[Gap] = ()
     withheld: bool = False
+
+    @property
+    def has_uncertain_marks(self) -> bool:
+        return any(mark.uncertain for mark in self.marks or ())
 
 
 def gap_tracks(parsed: Mapping[str, Result], say: Wording) -> list[Track]:
@@ -86,8 +93,7 @@ def face_tracks(face: FaceResult | None, say: Wording) -> list[Track]:
         for name, types in EVENTS_BY_TRACK.items()
     }
     marks["gaze"] += _at_camera(face, say)
-    if not marks["presence"]:
-        del marks["presence"]
+    marks = {name: found for name, found in marks.items() if found or name not in _SHOWN_IF_FOUND}
     if face.expressions or "expressions" in face.withheld:
         spans = face.expressions.spans if face.expressions else []
         marks["expressions"] = [_expression(span, say) for span in spans]
@@ -136,7 +142,7 @@ def _movement(event: FaceEvent, say: Wording) -> Mark:
     label = say.term("event", event.type)
     if event.borderline:
         label = say("event.borderline", event=label)
-    return Mark(event.start, event.end, label)
+    return Mark(event.start, event.end, label, uncertain=event.borderline)
 
 
 def _at_camera(face: FaceResult, say: Wording) -> list[Mark]:

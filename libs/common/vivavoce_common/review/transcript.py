@@ -1,15 +1,16 @@
 """Lay a speech result out as lines of words."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from vivavoce_common.contracts.speech import SpeechResult, TextSpan, Word
-from vivavoce_common.review.results import lies_in
+from vivavoce_common.captions import UNSPACED_LANGUAGES
+from vivavoce_common.contracts.speech import Correction, SpeechResult, TextSpan, Word
+from vivavoce_common.review.results import lies_in, middle
 
 UNSURE_CONFIDENCE = 0.5
 """Below even odds, the reader should listen before trusting the word."""
-WRITTEN_WITHOUT_SPACES = {"ja", "km", "lo", "my", "th", "yue", "zh"}
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Line:
 
     @property
     def separator(self) -> str:
-        return "" if self.language in WRITTEN_WITHOUT_SPACES else " "
+        return "" if self.language in UNSPACED_LANGUAGES else " "
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,10 @@ class Transcript:
     lines: list[Line]
     unsure_starts: set[float]
     other_voice_starts: set[float]
+    corrections: list[Correction]
+    """In order of time, without those that only put the machine's words back."""
+    corrections_by_start: dict[float, Correction]
+    """The latest correction of each word that has one."""
 
 
 def lay_out(speech: SpeechResult) -> Transcript:
@@ -36,13 +41,27 @@ def lay_out(speech: SpeechResult) -> Transcript:
     languages = [speech.language, *(each.language or speech.language for each in speech.segments)]
 
     def line_number(word: Word) -> int:
-        return bisect_right(breaks, (word.start + word.end) / 2)
+        return bisect_right(breaks, middle(word))
 
     timed = [Line(list(words), languages[n]) for n, words in groupby(speech.words, line_number)]
     whole = [Line([segment], languages[n]) for n, segment in enumerate(speech.segments, 1)]
     untimed = [Line([TextSpan(text=speech.text, start=0, end=0)], speech.language)]
+    corrections = [each for each in speech.corrections if each.text != each.original]
     return Transcript(
         lines=timed or whole or (untimed if speech.text else []),
         unsure_starts={word.start for word in speech.words if word.confidence < UNSURE_CONFIDENCE},
         other_voice_starts={w.start for w in speech.words if lies_in(w, speech.other_voices)},
+        corrections=sorted(corrections, key=lambda correction: correction.start),
+        corrections_by_start={
+            word.start: each for each in corrections for word in _written_by(each, speech.words)
+        },
     )
+
+
+def _written_by(correction: Correction, words: Sequence[Word]) -> Sequence[Word]:
+    """The words whose middles lie in its stretch, or else the word in which that stretch lies."""
+    if not correction.text:
+        return []
+    first = bisect_left(words, correction.start, key=middle)
+    inside = words[first : bisect_right(words, correction.end, key=middle)]
+    return inside or [w for w in words[max(first - 1, 0) : first + 1] if lies_in(correction, [w])]

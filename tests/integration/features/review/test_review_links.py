@@ -4,15 +4,11 @@ import re
 from datetime import datetime, timedelta
 from urllib.parse import urljoin
 
-from tests.support.api import ok, video_bytes
+from tests.support.api import ok, problem, video_bytes
+from tests.support.reviews import analysed, link_to, speech
 from vivavoce_common.review import CONTENT_SECURITY_POLICY
 from vivavoce_orchestrator.features.review.actions import review_path
 from vivavoce_orchestrator.infra import clock
-
-
-async def link_to(api, interview, **body):
-    path = f"/api/v1/interviews/{interview['id']}/review-link"
-    return ok(await api.post(path, json=body or None))
 
 
 def videos_on(page):
@@ -95,3 +91,29 @@ async def test_links_of_a_bootstrap_key_end_with_its_secret(system, start_system
     await start_system()  # With the revoked secret again.
     assert [(await visitor.get(url)).status_code for url in (revoked, replaced)] == [410, 410]
     assert (await system.api.get("/api/v1/interviews")).status_code == 401
+
+
+async def test_only_a_link_that_allows_it_corrects_and_its_viewer_is_audited(system):
+    api, visitor = system.api, await system.client()
+    interview = await analysed(system, speech())
+    edit = {"corrections": [{"start": 1, "end": 1.5, "text": "week"}], "by": "somebody else"}
+
+    async def answer_url(**asked):
+        page = await visitor.get((await link_to(api, interview, **asked))["url"])
+        assert ("Correct words" in page.text) == asked.get("allowCorrections", False)
+        return f"{videos_on(page)[0]}/answer"
+
+    for asked in ({}, {"viewer": "correct"}):
+        problem(await visitor.post(await answer_url(**asked), json=edit), 403, "forbidden")
+    viewer_key = await system.tenant("default", "viewer")
+    path = f"/api/v1/interviews/{interview['id']}/review-link"
+    problem(await viewer_key.post(path, json={"allowCorrections": True}), 403, "forbidden")
+
+    url = await answer_url(viewer="a.b/ş", allowCorrections=True)
+    assert "Corrected by a.b/ş" in (await visitor.post(url, json=edit)).text
+    entries = ok(await api.get("/api/v1/audit"))["items"]
+    named = {entry["action"] for entry in entries if entry.get("viewer") == "a.b/ş"}
+    assert named == {"review_link.created", "media.viewed", "transcript.corrected"}
+
+    ok(await api.delete(f"/api/v1/interviews/{interview['id']}/videos/1"))
+    problem(await visitor.post(url, json=edit), 404, "not_found")

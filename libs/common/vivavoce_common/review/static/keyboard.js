@@ -1,10 +1,13 @@
 /**
  * Makes a group one tab stop, with the arrow keys moving between its items.
  * `rowAfter(item, direction)` gives the item that Up (-1) or Down (1) leads to.
+ * Gives a function that makes an item the tab stop.
  */
 function shareTabStop(group, items, rowAfter = () => null) {
   if (!items.length) return;
+  for (const button of group.querySelectorAll("button")) button.tabIndex = -1;
   let current = items[0];
+  let played = null;
   const makeCurrent = (item) => {
     current.tabIndex = -1;
     current = item;
@@ -14,11 +17,14 @@ function shareTabStop(group, items, rowAfter = () => null) {
 
   group.addEventListener("click", ({ target }) => {
     const item = target.closest("[data-start]");
-    if (item) makeCurrent(item);
+    if (item) makeCurrent((played = item));
   });
   group.addEventListener("keydown", (event) => {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
-    if (event.key === "Enter" || event.key === " ") {
+    if (!event.target.matches("[data-start]")) return;
+    makeCurrent(event.target);
+    // Once an item has been played from, Space is left to pause and resume.
+    if (event.key === "Enter" || (event.key === " " && current !== played)) {
       event.preventDefault();
       current.click();
       return;
@@ -38,4 +44,5 @@ function shareTabStop(group, items, rowAfter = () => null) {
     makeCurrent(next);
     next.focus();
   });
+  return makeCurrent;
 }

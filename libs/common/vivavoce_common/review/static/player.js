@@ -1,71 +1,84 @@
-// The wait between looks for a playable copy grows from the first of these to the second.
-const FIRST_POLL_MS = 500;
-const LONGEST_POLL_MS = 15000;
+// So much of a skipped pause is still played at each end, since a word's edges are not exact.
+const PAUSE_MARGIN_SECONDS = 0.2;
 
-/** One answer's video: seeks in any recording, and says so when the browser cannot play it. */
+/** One answer's video, which can seek in any recording and skip its pauses. */
 class Player {
-  #answer;
+  /** Pairs of start and end, which are passed over while `skips` is on. */
+  silences = [];
+  skips = false;
   #video;
+  #source;
   #listeners = [];
   #wanted = null;
+  #chosen = null;
+  #playing = false;
   #frame = 0;
 
   constructor(answer, video) {
-    this.#answer = answer;
     this.#video = video;
     answer.classList.add("playable");
-    video.addEventListener("error", () => this.#showState());
-    video.addEventListener("loadedmetadata", () => this.#loaded());
+    video.addEventListener("loadedmetadata", () => this.#resumeSeek());
     video.addEventListener("durationchange", () => this.#resumeSeek());
     video.addEventListener("play", () => this.#started());
+    // A browser pauses a video that fails, and that one should go on once it has recovered.
+    video.addEventListener("pause", () => (this.#playing &&= Boolean(video.error)));
     video.addEventListener("seeking", () => this.#announce(true));
-    // A local file can load or fail before this script runs.
-    if (video.error) this.#showState();
-    else if (video.readyState) this.#loaded();
-    if (video.dataset.preparing) this.#awaitCopy(FIRST_POLL_MS);
+    // A tab that is out of sight draws no frames, but can still be listened to.
+    video.addEventListener("timeupdate", () => this.#skipPause());
+    const notice = answer.querySelector(".player [role=status]");
+    const show = (message) => {
+      if (notice.textContent !== message) notice.textContent = message;
+      notice.hidden = !message;
+      answer.classList.toggle("playable", !video.hidden);
+    };
+    this.#source = new Source(video, (url, seconds) => this.#reload(url, seconds), show);
   }
 
-  /** Calls the listener whenever the time changes, with the seconds and whether it was a seek. */
-  onTime(listener) {
-    this.#listeners.push(listener);
+  get time() {
+    return this.#wanted ?? this.#video.currentTime;
+  }
+
+  get playing() {
+    return this.#playing;
+  }
+
+  set speed(rate) {
+    this.#video.defaultPlaybackRate = this.#video.playbackRate = rate;
+  }
+
+  /** Replaces the listeners. Each is called with the seconds, and whether it was a seek. */
+  follow(listeners) {
+    this.#listeners = listeners;
+    if (this.time) this.#announce();
+    this.#source.report();
   }
 
   seek(seconds) {
     const video = this.#video;
+    this.#chosen = seconds;
     // In a browser's WebM, which has no index, Firefox takes what it has read so far for the
     // duration. Going to that end makes it read on, and the seek is repeated as the duration grows.
-    this.#wanted = seconds <= video.duration ? null : seconds;
+    this.#wanted = seconds <= video.duration && !video.error ? null : seconds;
     if (video.readyState) video.currentTime = seconds;
   }
 
-  playFrom(seconds) {
-    this.seek(seconds);
-    // A refusal needs no handling: the player is in place, and a media error shows its own note.
-    this.#video.play().catch(() => {});
+  play() {
+    this.#playing = true;
+    // A media error gets its own notice, and a browser may refuse to start a video unasked.
+    this.#video.play().catch(({ name }) => (this.#playing &&= name !== "NotAllowedError"));
   }
 
-  #loaded() {
-    this.#showState();
-    this.#resumeSeek();
+  pause() {
+    this.#playing = false;
+    this.#video.pause();
   }
 
-  async #awaitCopy(pause) {
-    await new Promise((resolve) => setTimeout(resolve, pause));
-    const video = this.#video;
-    const state = await readState(video.dataset.preparing);
-    if (state.preparing) return this.#awaitCopy(Math.min(pause * 1.5, LONGEST_POLL_MS));
-    delete video.dataset.preparing;
-    if (state.posterUrl) video.poster = state.posterUrl;
-    if (state.url) this.#switchTo(state.url);
-    this.#showState();
-  }
-
-  #switchTo(url) {
-    const video = this.#video;
-    const playing = !video.paused && !video.error;
-    this.#wanted ??= video.currentTime || null;
-    video.src = url;
-    if (playing) video.play().catch(() => {});
+  /** Loads the video again at that time, or else stopped at its start. */
+  #reload(url, seconds) {
+    this.#wanted = seconds === null ? null : (this.#wanted ?? (seconds || null));
+    this.#playing &&= seconds !== null;
+    this.#video.src = url;
+    if (this.#playing) this.play();
   }
 
   #resumeSeek() {
@@ -73,42 +86,27 @@ class Player {
   }
 
   #started() {
-    for (const other of document.querySelectorAll("video")) {
-      if (other !== this.#video) other.pause();
-    }
+    this.#playing = !this.#video.paused;
     this.#announce();
+  }
+
+  #skipPause() {
+    const video = this.#video;
+    if (!this.skips || video.paused || video.seeking) return;
+    const within = (seconds, [start, end]) => start <= seconds && seconds < end;
+    const silence = this.silences.find((each) => within(video.currentTime, each));
+    // Someone who went to a moment in a pause wants to see it.
+    if (!silence || (this.#chosen && within(this.#chosen, silence))) return;
+    const [start, end] = silence;
+    const skipped = [start + PAUSE_MARGIN_SECONDS, end - 2 * PAUSE_MARGIN_SECONDS];
+    if (within(video.currentTime, skipped)) video.currentTime = end - PAUSE_MARGIN_SECONDS;
   }
 
   // The timeupdate event comes four times a second, which would skip short words.
   #announce(jumped = false) {
     cancelAnimationFrame(this.#frame);
+    this.#skipPause();
     for (const listener of this.#listeners) listener(this.#video.currentTime, jumped);
     if (!this.#video.paused) this.#frame = requestAnimationFrame(() => this.#announce());
-  }
-
-  /** Says what the browser cannot play, or that a copy which it can is on its way. */
-  #showState() {
-    const video = this.#video;
-    const failed = Boolean(video.error);
-    const soundOnly = !failed && video.readyState > 0 && !video.videoWidth;
-    const lacksPicture = soundOnly && "hasPicture" in video.dataset;
-    const preparing = "preparing" in video.dataset;
-    video.hidden = failed;
-    video.classList.toggle("sound-only", soundOnly);
-    this.#answer.classList.toggle("playable", !failed);
-    this.#answer.querySelector(".preparing").hidden = !(preparing && (failed || lacksPicture));
-    this.#answer.querySelector(".unplayable").hidden = preparing || !failed;
-    this.#answer.querySelector(".no-picture").hidden = preparing || !lacksPicture;
-  }
-}
-
-/** The state of a video's copy. An outage reads as still preparing, and a dead link as no copy. */
-async function readState(url) {
-  try {
-    const reply = await fetch(url);
-    if (reply.ok) return await reply.json();
-    return { preparing: reply.status >= 500 };
-  } catch {
-    return { preparing: true };
   }
 }

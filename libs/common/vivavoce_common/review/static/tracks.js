@@ -6,8 +6,8 @@ const TICK_SECONDS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
 // A mark shows its label only where all of it fits, at about this width for each letter.
 const LETTER_PIXELS = 7;
 
-/** Places the marks, the ruler and the playhead on one time axis. */
-function setUpTimeline(timeline, player) {
+/** Places the marks and the ruler on one time axis. Gives the function that moves the playhead. */
+function setUpTimeline(timeline, seek) {
   const duration = Number(timeline.dataset.seconds);
   const viewport = timeline.querySelector(".viewport");
   const tracks = timeline.querySelector(".tracks");
@@ -44,7 +44,6 @@ function setUpTimeline(timeline, player) {
     // Setting `left` would lay out and paint thousands of marks on every frame.
     playhead.style.translate = `${now * pixelsPerSecond}px`;
   };
-  player.onTime((seconds, jumped) => movePlayhead(seconds, jumped || inView(now)));
 
   new ResizeObserver(([{ contentRect }]) => {
     pixelsPerSecond = contentRect.width / duration;
@@ -65,8 +64,9 @@ function setUpTimeline(timeline, player) {
   tracks.addEventListener("click", ({ target, clientX }) => {
     if (target.closest("[data-start]")) return;
     const { left, width } = tracks.getBoundingClientRect();
-    player.seek((duration * (clientX - left)) / width);
+    seek((duration * (clientX - left)) / width);
   });
+  return (seconds, jumped) => movePlayhead(seconds, jumped || inView(now));
 }
 
 function drawRuler(ruler, duration, pixelsPerSecond) {
@@ -75,7 +75,7 @@ function drawRuler(ruler, duration, pixelsPerSecond) {
   ruler.replaceChildren();
   for (let seconds = 0; seconds < lastLabelled; seconds += step) {
     const tick = ruler.appendChild(document.createElement("span"));
-    tick.textContent = new Date(seconds * 1000).toISOString().slice(11, 19).replace(/^(00:)?0/, "");
-    tick.style.left = `${seconds * pixelsPerSecond}px`;
+    tick.textContent = clock(seconds);
+    tick.style.left = `${(100 * seconds) / duration}%`;
   }
 }

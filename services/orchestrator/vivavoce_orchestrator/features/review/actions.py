@@ -1,86 +1,112 @@
-"""Expiring links to an interview's review page."""
+"""Make and open links to an interview's review page, and act with the authority that they give."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
+from vivavoce_common.contracts.corrections import TranscriptRequest
 from vivavoce_common.contracts.privacy import Link
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.read import find_interview
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video
 from vivavoce_orchestrator.core.tenants.access import check_issuer
-from vivavoce_orchestrator.core.tenants.audit import audit, audit_as
-from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
+from vivavoce_orchestrator.core.tenants.audit import audit_as
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller, Role
 from vivavoce_orchestrator.features.playback.actions import prepare
 from vivavoce_orchestrator.features.playback.rules import Playback
-from vivavoce_orchestrator.infra.refusals import NotFoundError
+from vivavoce_orchestrator.features.review.extensions import Corrector
+from vivavoce_orchestrator.features.review.rules import Claim
+from vivavoce_orchestrator.features.review.rules import Review as Review
+from vivavoce_orchestrator.features.review.rules import Session as Session
+from vivavoce_orchestrator.infra.refusals import ForbiddenError, NotFoundError
 from vivavoce_orchestrator.infra.signing import whole_second
 
 _PURPOSE = "review"
 _RECORDING_PURPOSE = "review-recording"
-
-
-class Session(NamedTuple):
-    """What a page needs when it is opened from the dashboard, with no link."""
-
-    back_url: str
-    headers: Mapping[str, str]
-    """Sent with each correction, such as a token against forged requests."""
-
-
-class Review(NamedTuple):
-    """An interview, and the authority by which somebody looks at it."""
-
-    interview: Interview
-    issuer: str
-    """The id of the key that is signed in, or of the key or the job that asked for the link."""
-    viewer: str | None = None
-    may_correct: bool = False
-    session: Session | None = None
+_CORRECTING_ROLE: Role = "integrator"
 
 
 def review_path(ctx: Context, interview_id: str, issuer: str, expires_at: datetime) -> str:
-    """Sign the path of a review page.
-
-    Put `VIVAVOCE_PUBLIC_URL` before it for a link that leaves the dashboard.
-    """
-    return f"/review/{ctx.signer.sign_until(_PURPOSE, f'{interview_id}.{issuer}', expires_at)}"
+    """Sign the path of a read-only review page. Put `VIVAVOCE_PUBLIC_URL` before it."""
+    return _signed_path(ctx, Claim(interview_id, issuer), expires_at)
 
 
 async def create_link(
-    ctx: Context, caller: Caller, interview_id: str, lifetime: timedelta, now: datetime
+    ctx: Context,
+    caller: Caller,
+    interview_id: str,
+    lifetime: timedelta,
+    now: datetime,
+    *,
+    viewer: str | None = None,
+    allow_corrections: bool = False,
 ) -> Link:
+    if allow_corrections:
+        caller.require(_CORRECTING_ROLE)
     interview = await find_interview(ctx, caller.tenant.id, interview_id)
-    await audit(ctx, caller, "review_link.created", interview.id, now)
+    await audit_as(
+        ctx,
+        caller.key.id,
+        "review_link.created",
+        interview.id,
+        now,
+        caller.tenant.id,
+        viewer=viewer,
+    )
     expires_at = whole_second(now + lifetime)
-    path = review_path(ctx, interview.id, caller.key.issuer, expires_at)
-    return Link(url=ctx.settings.public_url + path, expires_at=expires_at)
+    claim = Claim(interview.id, caller.key.issuer, viewer, allow_corrections)
+    url = ctx.settings.public_url + _signed_path(ctx, claim, expires_at)
+    return Link(url=url, expires_at=expires_at)
 
 
 async def open_review(ctx: Context, token: str, now: datetime) -> Review:
-    interview_id, issuer = ctx.signer.verify_at(_PURPOSE, token, now).split(".")
+    claim = Claim.parse(ctx.signer.verify_at(_PURPOSE, token, now))
     ctx.store.check_reachable()
-    interview = await find_interview(ctx, None, interview_id)
-    await check_issuer(ctx, issuer)
-    return Review(interview, issuer.partition("~")[0])
+    interview = await find_interview(ctx, None, claim.interview_id)
+    await check_issuer(ctx, claim.issuer)
+    issuer = claim.issuer.partition("~")[0]
+    return Review(interview, issuer, claim.viewer, claim.viewer, claim.may_correct)
 
 
 def review_in_session(caller: Caller, interview: Interview, session: Session) -> Review:
     """The review of somebody who is signed in. Their role decides whether they may correct."""
-    may_correct = caller.key.may_act_as("integrator")
-    return Review(interview, caller.key.id, caller.key.name, may_correct, session)
+    key = caller.key
+    may_correct = key.may_act_as(_CORRECTING_ROLE)
+    return Review(interview, key.id, author=key.name, may_correct=may_correct, session=session)
 
 
-async def view(ctx: Context, review: Review, now: datetime) -> dict[str, Playback]:
-    """Audit one viewing, and give the playback of each video that has a recording."""
-    interview = review.interview
-    await audit_as(ctx, review.issuer, "media.viewed", interview.id, now, interview.tenant_id)
-    return await prepare(ctx, interview, interview.videos, now)
+async def view(
+    ctx: Context, review: Review, videos: Sequence[Video], now: datetime
+) -> dict[str, Playback]:
+    """Audit one viewing, and give the playback of each of these videos that has a recording."""
+    interview, viewer = review.interview, review.viewer
+    await audit_as(
+        ctx, review.issuer, "media.viewed", interview.id, now, interview.tenant_id, viewer=viewer
+    )
+    return await prepare(ctx, interview, videos, now)
 
 
-def pass_for(ctx: Context, playback: Playback) -> str:
-    """No recording is served without its pass, so the player's many requests need no audit."""
-    return ctx.signer.sign(_RECORDING_PURPOSE, playback.media.id)
+def can_correct(ctx: Context, review: Review) -> bool:
+    return review.may_correct and bool(ctx.extensions(Corrector))
+
+
+async def correct(
+    ctx: Context, review: Review, video: Video, request: TranscriptRequest, now: datetime
+) -> Review:
+    """Correct a transcript in the viewer's name, whatever name the request gives."""
+    if not can_correct(ctx, review):
+        detail = "This needs the role integrator, or a link that was made with allowCorrections."
+        raise ForbiddenError("forbidden", detail)
+    [corrector] = ctx.extensions(Corrector)
+    signed = request.model_copy(update={"by": review.author or None})
+    return review._replace(interview=await corrector.correct(ctx, review, video.id, signed, now))
+
+
+def pass_for(ctx: Context, video: Video) -> str:
+    """Nothing of an answer is served without its pass, so a page's many requests need no audit.
+
+    A pass names the recording, so it does not hold for a retake.
+    """
+    return ctx.signer.sign(_RECORDING_PURPOSE, video.media_id)
 
 
 def video_for(ctx: Context, review: Review, video_pass: str) -> Video:
@@ -90,3 +116,7 @@ def video_for(ctx: Context, review: Review, video_pass: str) -> Video:
         if video.media_id == media_id:
             return video
     raise NotFoundError("recording")
+
+
+def _signed_path(ctx: Context, claim: Claim, expires_at: datetime) -> str:
+    return f"/review/{ctx.signer.sign_until(_PURPOSE, str(claim), expires_at)}"

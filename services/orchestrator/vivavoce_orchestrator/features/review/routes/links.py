@@ -8,7 +8,6 @@ from fastapi.responses import HTMLResponse
 
 from vivavoce_common.contracts.privacy import Link, LinkRequest
 from vivavoce_orchestrator.features.review import actions as links
-from vivavoce_orchestrator.features.review.actions import Review
 from vivavoce_orchestrator.features.review.dead_link import dead_link_page
 from vivavoce_orchestrator.features.review.routes.page import (
     PRIVATE,
@@ -16,6 +15,7 @@ from vivavoce_orchestrator.features.review.routes.page import (
     language_of,
     review_page,
 )
+from vivavoce_orchestrator.features.review.rules import Review
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.infra.database import StoreError
 from vivavoce_orchestrator.infra.refusals import RefusalError, UnavailableError
@@ -39,8 +39,16 @@ async def create_review_link(
     ctx: Ctx, caller: Viewer, interview_id: str, request: LinkRequest | None = None
 ) -> Link:
     """A link to the videos beside their results, for a person with no key. It lasts a week."""
-    lifetime = timedelta(seconds=(request or LinkRequest()).expires_in_seconds)
-    return await links.create_link(ctx, caller, interview_id, lifetime, clock.now())
+    asked = request or LinkRequest()
+    return await links.create_link(
+        ctx,
+        caller,
+        interview_id,
+        timedelta(seconds=asked.expires_in_seconds),
+        clock.now(),
+        viewer=asked.viewer,
+        allow_corrections=asked.allow_corrections,
+    )
 
 
 @router.get("/review/{token}", response_class=HTMLResponse, responses=_DEAD_LINKS)

@@ -1,19 +1,20 @@
 """The review page and all that it loads, under any path and any kind of authority."""
 
 from collections.abc import Awaitable, Callable
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, Depends, Request, Response
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 
-from vivavoce_common.review import CONTENT_SECURITY_POLICY, render_review
+from vivavoce_common.contracts.corrections import TranscriptRequest
 from vivavoce_orchestrator.core.context import Context
-from vivavoce_orchestrator.core.interviews.read import show_interview
+from vivavoce_orchestrator.core.interviews.rules.interview import Video
 from vivavoce_orchestrator.features.playback.actions import prepare, require_playback
 from vivavoce_orchestrator.features.playback.routes import serve_download, serve_poster
 from vivavoce_orchestrator.features.playback.rules import Playback
 from vivavoce_orchestrator.features.review import actions
-from vivavoce_orchestrator.features.review.actions import Review
+from vivavoce_orchestrator.features.review.render import Place, answer_html, page_html, source_of
+from vivavoce_orchestrator.features.review.rules import Review
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.infra.refusals import NotFoundError
 from vivavoce_orchestrator.web.languages import preferred_language
@@ -30,14 +31,40 @@ Opener = Callable[..., Awaitable[Review]]
 """A FastAPI dependency that checks a request's authority, and gives the review that it opens."""
 
 
+class _Answer(NamedTuple):
+    """The answer that a request's pass names."""
+
+    review: Review
+    video: Video
+    place: Place
+
+    async def stored(self, ctx: Context) -> Playback:
+        return await require_playback(ctx, self.review.interview, self.video)
+
+    async def rendered(self, ctx: Context) -> Response:
+        html = await answer_html(ctx, self.review, self.video.id, self.place, clock.now())
+        return HTMLResponse(html, headers={"Content-Security-Policy": "sandbox", **PRIVATE})
+
+
 def add_page(router: APIRouter, path: str, opener: Opener) -> None:
-    """Serve the page at `path`, and what it loads under that."""
+    """Serve the page at `path`, what it loads under that, and a recording by its video's id."""
 
     @router.get(path, include_in_schema=False)
     async def read_page(
         ctx: Ctx, request: Request, review: Annotated[Review, Depends(opener)]
     ) -> Response:
         return await review_page(ctx, request, review)
+
+    @router.get(f"{path}/play/{{video_id}}", include_in_schema=False)
+    async def start_playing(
+        ctx: Ctx, review: Annotated[Review, Depends(opener)], video_id: str
+    ) -> Response:
+        """For another page's player. This is audited, and the ranges that follow are not."""
+        if video := review.interview.video(video_id):
+            for playback in (await actions.view(ctx, review, [video], clock.now())).values():
+                source = source_of(f"../videos/{actions.pass_for(ctx, video)}", playback)
+                return RedirectResponse(source.url, headers=PRIVATE)
+        raise NotFoundError("recording")
 
     add_page_resources(router, path, opener)
 
@@ -46,46 +73,60 @@ def add_page_resources(router: APIRouter, path: str, opener: Opener) -> None:
     """Serve what the page at `path` loads."""
     video = f"{path}/videos/{{video_pass}}"
 
-    async def stored(
-        ctx: Ctx, review: Annotated[Review, Depends(opener)], video_pass: str
-    ) -> Playback:
-        video = actions.video_for(ctx, review, video_pass)
-        return await require_playback(ctx, review.interview, video)
+    async def find(
+        ctx: Ctx, request: Request, review: Annotated[Review, Depends(opener)], video_pass: str
+    ) -> _Answer:
+        place = _place(request, request.url.path.rpartition("/videos/")[0])
+        return _Answer(review, actions.video_for(ctx, review, video_pass), place)
 
     @router.get(video, include_in_schema=False)
     async def play_original(
-        ctx: Ctx, request: Request, playback: Annotated[Playback, Depends(stored)]
+        ctx: Ctx, request: Request, answer: Annotated[_Answer, Depends(find)]
     ) -> Response:
+        playback = await answer.stored(ctx)
         return await serve_download(ctx, request, playback.download(playable=False))
 
     @router.get(f"{video}/copy", include_in_schema=False)
     async def play_copy(
-        ctx: Ctx, request: Request, playback: Annotated[Playback, Depends(stored)]
+        ctx: Ctx, request: Request, answer: Annotated[_Answer, Depends(find)]
     ) -> Response:
-        """It has an address of its own, so that a player's ranges never mix two files."""
+        playback = await answer.stored(ctx)
         return await serve_download(ctx, request, playback.download(playable=True))
 
     @router.get(f"{video}/poster", include_in_schema=False)
     async def show_poster(
-        ctx: Ctx, request: Request, playback: Annotated[Playback, Depends(stored)]
+        ctx: Ctx, request: Request, answer: Annotated[_Answer, Depends(find)]
     ) -> Response:
-        return await serve_poster(ctx, request, playback)
+        return await serve_poster(ctx, request, await answer.stored(ctx))
 
     @router.get(f"{video}/state", include_in_schema=False)
-    async def poll_playback(
-        ctx: Ctx, request: Request, review: Annotated[Review, Depends(opener)], video_pass: str
+    async def poll_playback(ctx: Ctx, answer: Annotated[_Answer, Depends(find)]) -> Response:
+        review, video, place = answer
+        for playback in (await prepare(ctx, review.interview, [video], clock.now())).values():
+            source = source_of(place.url_of(ctx, video), playback)
+            state = {
+                "preparing": source.preparing,
+                "url": source.url,
+                "posterUrl": source.poster_url,
+            }
+            return JSONResponse(state, headers=PRIVATE)
+        raise NotFoundError("recording")
+
+    @router.get(f"{video}/answer", include_in_schema=False)
+    async def read_answer(ctx: Ctx, answer: Annotated[_Answer, Depends(find)]) -> Response:
+        return await answer.rendered(ctx)
+
+    @router.post(f"{video}/answer", include_in_schema=False)
+    async def correct_answer(
+        ctx: Ctx, answer: Annotated[_Answer, Depends(find)], request: TranscriptRequest
     ) -> Response:
-        video = actions.video_for(ctx, review, video_pass)
-        playback = (await prepare(ctx, review.interview, [video], clock.now())).get(video.id)
-        if playback is None:
-            raise NotFoundError("recording")
-        path = "/".join(request.url.path.split("/")[-4:-1])
-        state = {
-            "preparing": playback.preparing,
-            "url": playback.copy and f"{path}/copy",
-            "posterUrl": playback.poster and f"{path}/poster",
-        }
-        return JSONResponse(state, headers=PRIVATE)
+        review = await actions.correct(ctx, answer.review, answer.video, request, clock.now())
+        return await answer._replace(review=review).rendered(ctx)
+
+
+async def review_page(ctx: Context, request: Request, review: Review) -> Response:
+    html, policy = await page_html(ctx, review, _place(request, request.url.path), clock.now())
+    return HTMLResponse(html, headers={"Content-Security-Policy": policy, **PRIVATE})
 
 
 def language_of(request: Request) -> str:
@@ -93,20 +134,5 @@ def language_of(request: Request) -> str:
     return preferred_language(f"{asked},{request.headers.get('Accept-Language', '')}")
 
 
-async def review_page(ctx: Context, request: Request, review: Review) -> Response:
-    now = clock.now()
-    # Relative to the page, so that it holds behind a proxy that adds a path.
-    base = request.url.path.rpartition("/")[2]
-    interview = await show_interview(ctx, review.interview, now)
-    urls, posters, polls = {}, {}, {}
-    for video_id, playback in (await actions.view(ctx, review, now)).items():
-        path = f"{base}/videos/{actions.pass_for(ctx, playback)}"
-        urls[video_id] = f"{path}/copy" if playback.copy else path
-        if playback.poster:
-            posters[video_id] = f"{path}/poster"
-        if playback.preparing:
-            polls[video_id] = f"{path}/state"
-    language = language_of(request)
-    page = render_review(interview, urls, language, poster_urls=posters, preparing_urls=polls)
-    policy = CONTENT_SECURITY_POLICY + ("; frame-ancestors 'none'" if review.session else "")
-    return HTMLResponse(page, headers={"Content-Security-Policy": policy, **PRIVATE})
+def _place(request: Request, page_path: str) -> Place:
+    return Place(page_path.rpartition("/")[2], language_of(request))

@@ -1,0 +1,108 @@
+"""Gather what a review page shows, and render it off the event loop."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from vivavoce_common.contracts.interviews import InterviewResource
+from vivavoce_common.review.brand import Brand
+from vivavoce_common.review.hosting import Hosting, Source
+from vivavoce_common.review.page import content_security_policy, render_answer, render_page
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.read import show_without_results
+from vivavoce_orchestrator.core.interviews.results import results_of
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video
+from vivavoce_orchestrator.features.playback.actions import prepare
+from vivavoce_orchestrator.features.playback.rules import Playback
+from vivavoce_orchestrator.features.review import actions
+from vivavoce_orchestrator.features.review.rules import Review, loaded_with_page
+
+
+class Place(NamedTuple):
+    """Where a page is served, and in which language."""
+
+    name: str
+    """The last part of its path. Its URLs are relative, to hold behind a proxy that adds a path."""
+    language: str
+
+    def url_of(self, ctx: Context, video: Video) -> str:
+        return f"{self.name}/videos/{actions.pass_for(ctx, video)}"
+
+
+def source_of(url: str, playback: Playback) -> Source:
+    """The addresses of a recording that is served at `url`."""
+    return Source(
+        # The copy has an address of its own, so that a player's ranges never mix two files.
+        url=f"{url}/copy" if playback.copy else url,
+        download_url=url,
+        poster_url=f"{url}/poster" if playback.poster else None,
+        state_url=f"{url}/state",
+        preparing=playback.preparing,
+    )
+
+
+async def page_html(ctx: Context, review: Review, place: Place, now: datetime) -> tuple[str, str]:
+    """The page and its content security policy. This is one viewing in the audit log."""
+    interview = review.interview
+    loaded = loaded_with_page(interview.videos)
+    shown = await _with_results(ctx, interview, loaded, now)
+    playbacks = await actions.view(ctx, review, interview.videos, now)
+    hosting = await _hosting(ctx, review, place, playbacks, loaded)
+    html = await asyncio.to_thread(render_page, shown, hosting, place.language)
+    policy = content_security_policy(hosting.brand)
+    return html, f"{policy}; frame-ancestors 'none'" if review.session else policy
+
+
+async def answer_html(
+    ctx: Context, review: Review, video_id: str, place: Place, now: datetime
+) -> str:
+    videos = [video for video in review.interview.videos if video.id == video_id]
+    shown = await _with_results(ctx, review.interview, videos, now)
+    playbacks = await prepare(ctx, review.interview, videos, now)
+    hosting = await _hosting(ctx, review, place, playbacks, videos)
+    return await asyncio.to_thread(render_answer, shown, video_id, hosting, place.language)
+
+
+async def _with_results(
+    ctx: Context, interview: Interview, videos: Sequence[Video], now: datetime
+) -> InterviewResource:
+    """The interview, with the results of these videos alone."""
+    [shown] = await show_without_results(ctx, [interview], now)
+    by_id = {video.id: video for video in shown.videos}
+    steps = {
+        interview.step_id(video, name): (video.id, name)
+        for video in videos
+        for name in interview.pipeline_of(video)
+    }
+    results = await results_of(ctx, [interview], steps)
+    for step_id, (video_id, name) in steps.items():
+        if step_id in results:
+            by_id[video_id].results[name] = results[step_id]
+    return shown
+
+
+async def _hosting(
+    ctx: Context,
+    review: Review,
+    place: Place,
+    playbacks: Mapping[str, Playback],
+    loaded: Sequence[Video],
+) -> Hosting:
+    urls = {video.id: place.url_of(ctx, video) for video in review.interview.videos}
+    session = review.session
+    return Hosting(
+        sources={video_id: source_of(urls[video_id], each) for video_id, each in playbacks.items()},
+        answer_urls={video_id: f"{url}/answer" for video_id, url in urls.items()},
+        deferred=urls.keys() - {video.id for video in loaded},
+        may_correct=actions.can_correct(ctx, review),
+        headers=session.headers if session else {},
+        back_url=session.back_url if session else None,
+        brand=await _brand(ctx, review.interview.tenant_id),
+    )
+
+
+async def _brand(ctx: Context, tenant_id: str) -> Brand:
+    if not (tenant := await ctx.store.tenants.get(tenant_id)):
+        return Brand()
+    return Brand(tenant.branding.display_name, tenant.branding.logo_url, tenant.branding.color)
