@@ -148,7 +148,7 @@ services:
     <<: *container
     profiles: [monitoring]
     image: prom/prometheus:v3.5.0
-    secrets: [vivavoce_key]
+    configs: [{ source: monitor_key, target: /run/secrets/vivavoce_key }]
     networks: [work]
     volumes: [./deploy/monitoring:/etc/prometheus:ro, prometheus:/prometheus]
 
@@ -196,5 +196,7 @@ volumes:
   prometheus:
   rabbitmq:
 
-secrets:
-  vivavoce_key: { environment: VIVAVOCE_BOOTSTRAP_KEY }
+# Not a secret, since only a config can fall back to the admin key where .env has no monitor key.
+configs:
+  monitor_key:
+    content: ${VIVAVOCE_MONITOR_KEY:-${VIVAVOCE_BOOTSTRAP_KEY}}

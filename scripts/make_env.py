@@ -14,6 +14,8 @@ VIVAVOCE_AMQP_URL=amqp://vivavoce:{rabbitmq}@rabbitmq:5672/
 VIVAVOCE_SECRET={secret}
 # Your first admin key.
 VIVAVOCE_BOOTSTRAP_KEY=vv_{key}
+# For Prometheus and KEDA. It reads metrics and demand, and nothing else.
+VIVAVOCE_MONITOR_KEY=vv_{monitor}
 
 # To serve other machines. It speaks plain HTTP, so put a TLS proxy in front.
 #PUBLISH_ON=0.0.0.0:8000
@@ -31,7 +33,7 @@ VIVAVOCE_BOOTSTRAP_KEY=vv_{key}
 def main() -> None:
     target = Path(__file__).resolve().parents[1] / ".env"
     # Hexadecimal needs no quoting in a URL, a shell or Compose.
-    names = ("mongodb", "rabbitmq", "grafana", "secret", "key")
+    names = ("mongodb", "rabbitmq", "grafana", "secret", "key", "monitor")
     text = TEMPLATE.format_map({name: secrets.token_hex(24) for name in names})
     try:
         descriptor = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)

@@ -1,9 +1,11 @@
-# For production: RabbitMQ, MongoDB and S3 are elsewhere, and KEDA scales the analyzers.
-# Build on it with an overlay that names your images: see docs/deployment.md.
+# `production` for a Secret that has no VIVAVOCE_MONITOR_KEY, so KEDA gets the admin key.
+# docs/upgrades.md says how to move to `production` itself.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: vivavoce
 resources:
-  - base
-components:
-  - keda
+  - production
+patches:
+  - target: { kind: TriggerAuthentication }
+    patch: |
+      - { op: replace, path: /spec/secretTargetRef/0/key, value: VIVAVOCE_BOOTSTRAP_KEY }

@@ -9,7 +9,7 @@ rule_files:
 scrape_configs:
   - job_name: vivavoce-orchestrator
     authorization:
-      credentials_file: /run/secrets/vivavoce_key # An admin key.
+      credentials_file: /run/secrets/vivavoce_key # A monitor key.
     dns_sd_configs:
       - names: [orchestrator]
         type: A

@@ -4,8 +4,7 @@ metadata:
   name: orchestrator
 spec:
   secretTargetRef:
-    # Only an admin key counts every tenant's steps.
-    - { parameter: token, name: vivavoce, key: VIVAVOCE_BOOTSTRAP_KEY }
+    - { parameter: token, name: vivavoce, key: VIVAVOCE_MONITOR_KEY }
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

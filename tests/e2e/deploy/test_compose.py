@@ -51,7 +51,7 @@ def test_no_secret_has_a_default(project, configured):
     variables = configured.variables()
     assert variables
 
-    for name in variables:
+    for name in variables.keys() - {"VIVAVOCE_MONITOR_KEY"}:
         done = project.compose("config", "--quiet", **variables | {name: ""})
 
         assert done.returncode != 0
@@ -178,6 +178,15 @@ def test_the_suggested_lines_of_the_env_file_turn_on_each_optional_part(project)
         assert set(server["networks"]) & set(orchestrator["networks"])
 
 
+def test_prometheus_keeps_the_admin_key_of_an_env_file_with_no_monitor_key(project):
+    project.make_env()
+    project.env_file.write_text(re.sub("VIVAVOCE_MONITOR_KEY=.*", "", project.env_file.read_text()))
+
+    (key,) = project.config(COMPOSE_PROFILES="monitoring")["configs"].values()
+
+    assert key["content"] == project.variables()["VIVAVOCE_BOOTSTRAP_KEY"]
+
+
 def test_prometheus_has_its_key_and_reaches_each_service(configured, everything):
     services = everything["services"]
     prometheus = services["prometheus"]
@@ -187,9 +196,10 @@ def test_prometheus_has_its_key_and_reaches_each_service(configured, everything)
     lookups = [lookup for job in jobs for lookup in job["dns_sd_configs"]]
     scraped = {name: str(lookup["port"]) for lookup in lookups for name in lookup["names"]}
 
-    (secret,) = prometheus["secrets"]
-    assert jobs[0]["authorization"]["credentials_file"] == secret["target"]
-    assert everything["secrets"][secret["source"]]["environment"] == "VIVAVOCE_BOOTSTRAP_KEY"
+    (file,) = prometheus["configs"]
+    key = everything["configs"][file["source"]]["content"]
+    assert jobs[0]["authorization"]["credentials_file"] == file["target"]
+    assert key == services["orchestrator"]["environment"]["VIVAVOCE_MONITOR_KEY"]
     for name in SERVICES:
         variables = Image.read(name).environment
         assert scraped[name] == variables.get(

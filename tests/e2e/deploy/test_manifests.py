@@ -17,9 +17,12 @@ from tests.support.kubernetes import (
 )
 from tests.support.processes import ROOT
 from vivavoce.stack.child import wait_until_ready
+from vivavoce_orchestrator.app import FEATURES
 from vivavoce_orchestrator.core.jobs.rules.queues import AnalyzerQueueSettings
+from vivavoce_orchestrator.dashboard.sessions import ROOT as DASHBOARD
+from vivavoce_orchestrator.web import probes, swagger
 
-PRODUCTION, TRIAL = MANIFESTS, MANIFESTS / "trial"
+PRODUCTION, TRIAL = MANIFESTS / "production", MANIFESTS / "trial"
 ANALYZERS = SERVICES[1:]
 SCALED = SERVICES[1:3]
 
@@ -86,19 +89,53 @@ def test_the_env_file_makes_the_secret(cluster, configured):
     assert set(re.findall(r'"(\w+)":', done.stdout)) == set(configured.variables()), done.stderr
 
 
-def test_the_manuals_overlay_is_accepted_and_reaches_the_pods(cluster, configured, tmp_path):
+@pytest.fixture(scope="module")
+def manuals_overlay(tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("deploy")
     manual = (ROOT / "docs/deployment.md").read_text()
     (overlay,) = re.findall(r"```yaml\n(# deploy/mine/kustomization.yaml\n.*?)```", manual, re.S)
     (tmp_path / "k8s").symlink_to(MANIFESTS)
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine/kustomization.yaml").write_text(overlay)
+    return render(tmp_path / "mine")
 
-    manifests = render(tmp_path / "mine")
+
+def test_the_manuals_overlay_is_accepted_and_reaches_the_pods(cluster, configured, manuals_overlay):
+    manifests = manuals_overlay
 
     variables = pod_variables(manifests, "orchestrator", configured.variables())
     assert objections(cluster, manifests) == ""
     assert variables["VIVAVOCE_MEDIA_STORE"].startswith("s3://")
     assert all("/" in pod["spec"]["containers"][0]["image"] for pod in pods(manifests).values())
+
+
+def test_the_ingress_passes_all_but_the_analyzers_and_the_clusters_own_routes(manuals_overlay):
+    ingress = of_kind(manuals_overlay, "Ingress")["orchestrator"]
+    (rule,), (tls,) = ingress["spec"]["rules"], ingress["spec"]["tls"]
+    (port,) = of_kind(manuals_overlay, "Service")["orchestrator"]["spec"]["ports"]
+    routers = [router for each in FEATURES.values() for router in each.routers]
+    routes = [route for each in (*routers, probes.router, swagger.router) for route in each.routes]
+    served = {f"/{route.path.split('/')[1]}" for route in routes} | {DASHBOARD, "/openapi.json"}
+
+    passed = {each["path"]: each["backend"]["service"] for each in rule["http"]["paths"]}
+
+    assert served - set(passed) == {"/callback", "/metrics", "/healthz", "/readyz"}
+    assert set(passed) <= served
+    for backend in passed.values():
+        assert backend == {"name": "orchestrator", "port": {"name": port["name"]}}
+    assert tls["hosts"] == [rule["host"]] == ["hiring.example.com"]
+
+
+def test_keda_has_the_monitor_key_unless_the_overlay_is_older_than_it():
+    keys, others = [], []
+    for folder in (PRODUCTION, MANIFESTS):
+        manifests = render(folder)
+        (access,) = of_kind(manifests, "TriggerAuthentication").values()
+        keys.append(access["spec"]["secretTargetRef"][0].pop("key"))
+        others.append(manifests)
+
+    assert keys == ["VIVAVOCE_MONITOR_KEY", "VIVAVOCE_BOOTSTRAP_KEY"]
+    assert others[0] == others[1]
 
 
 def test_each_service_and_disruption_budget_selects_its_own_pods(manifests):

@@ -241,7 +241,7 @@ def probe_statuses(host, name):
 
 def demand(host, name, secret):
     """The number that KEDA would read for a deployment."""
-    manifests = render(MANIFESTS)
+    manifests = render(MANIFESTS / "production")
     (trigger,) = of_kind(manifests, "ScaledObject")[name]["spec"]["triggers"]
     access = of_kind(manifests, "TriggerAuthentication")[trigger["authenticationRef"]["name"]]
     (token,) = access["spec"]["secretTargetRef"]

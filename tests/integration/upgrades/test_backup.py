@@ -5,7 +5,10 @@ import contextlib
 import hashlib
 import os
 import re
+import shutil
 import subprocess
+import tarfile
+from pathlib import Path
 
 import pytest
 
@@ -17,26 +20,44 @@ from tests.support.system import System, base_settings
 from tests.support.waiting import until
 from tests.support.webhooks import add_endpoint, received, verified
 from vivavoce.stack.programs import install
+from vivavoce_orchestrator.app import FEATURES
+from vivavoce_orchestrator.core.interviews.store.files import StepFiles
+from vivavoce_orchestrator.core.interviews.store.media import MediaRecords
+
+MANUAL = ROOT / "docs/upgrades.md"
+NO_ENGINE = Path(__file__).with_name("no_engine")
 
 
-async def run_documented(heading, settings, folder):
-    manual = (ROOT / "docs/upgrades.md").read_text(encoding="utf-8")
-    commands = re.search(rf"^## {heading}$.*?^```sh$(.*?)^```$", manual, re.S | re.M)[1]
+async def run_documented(heading, way, settings, folder):
+    """Run a section's commands for a host or for Compose, and give their status and output."""
+    section = re.search(rf"^## {heading}$(.*?)^## ", MANUAL.read_text("utf-8"), re.S | re.M)[1]
+    on_compose, on_host = re.findall(r"^```sh$(.*?)^```$", section, re.S | re.M)
     tools = await asyncio.to_thread(install, ["mongo-tools 100.*"])
-    environment = {
-        "PATH": f"{tools / 'bin'}{os.pathsep}{os.environ['PATH']}",
+    variables = {
         "VIVAVOCE_MONGO_URL": settings["mongo_url"],
         "VIVAVOCE_MEDIA_STORE": settings["media_store"],
     }
+    if way == "compose":
+        (folder / "settings.env").write_text("".join(f"{n}={v}\n" for n, v in variables.items()))
+        shutil.copytree(ROOT / "deploy/compose", folder / "deploy/compose", dirs_exist_ok=True)
+    path = os.pathsep.join([str(NO_ENGINE), str(tools / "bin"), os.environ["PATH"]])
     shell = await asyncio.create_subprocess_exec(
-        *("bash", "-e", "-o", "pipefail", "-c", commands),
+        *("bash", "-e", "-o", "pipefail", "-c", on_compose if way == "compose" else on_host),
         cwd=folder,
-        env=environment,
+        env={"PATH": path, **({} if way == "compose" else variables)},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
     )
     output, _ = await shell.communicate()
-    assert shell.returncode == 0, output.decode()
+    return shell.returncode, output.decode()
+
+
+def test_restoring_keeps_every_kind_of_stored_object():
+    tables = [StepFiles, MediaRecords, *(t for each in FEATURES.values() for t in each.collections)]
+    stored = {table.name for table in tables if hasattr(getattr(table, "model", None), "key")}
+
+    for commands in (MANUAL, ROOT / "deploy/compose/restore.sh"):
+        assert set(re.search("for kind in (.*);", commands.read_text("utf-8"))[1].split()) == stored
 
 
 @pytest.fixture
@@ -80,8 +101,9 @@ async def complete_alone(api, interview, step, result=None):
     await until(written)
 
 
+@pytest.mark.parametrize("way", ["host", pytest.param("compose", marks=pytest.mark.heavy)])
 async def test_restored_backup_has_the_same_results_and_ends_the_unfinished_work(
-    sites, web, tmp_path
+    sites, web, tmp_path, way
 ):
     old_site, new_site = sites
     async with System(old_site | {"lease_seconds": 3600}) as system:
@@ -103,11 +125,15 @@ async def test_restored_backup_has_the_same_results_and_ends_the_unfinished_work
         await running.get_video(worker="lost-with-the-site")
         events = await feed(api)
 
-        await run_documented("Backing up", old_site, tmp_path)
+        status, output = await run_documented("Backing up", way, old_site, tmp_path)
+        assert status == 0, output
         # As if it had arrived between the dump and the copy.
         late = tmp_path / "backup/media/default" / await api.upload()
-        late.mkdir()
+        late.mkdir(parents=True)
         (late / "data").write_bytes(video_bytes())
+        if way == "compose":
+            with tarfile.open(tmp_path / "backup/media.tar", "a") as archive:
+                archive.add(late, f"./default/{late.name}")
 
         await complete_alone(api, unfinished, running)
         for _ in range(2):
@@ -117,7 +143,11 @@ async def test_restored_backup_has_the_same_results_and_ends_the_unfinished_work
         accepted_later = await api.submit([], open=True)
 
     web.seen.clear()
-    await run_documented("Restoring", new_site, tmp_path)
+    status, output = await run_documented("Restoring", way, new_site, tmp_path)
+    assert status == 0, output
+    if way == "compose":
+        status, output = await run_documented("Restoring", way, new_site, tmp_path)
+        assert (status, "holds data already" in output) == (1, True)
     async with System(new_site | {"lease_seconds": 2, "republish_seconds": 2}) as system:
         api = system.api
         assert await api.read(finished) == finished
