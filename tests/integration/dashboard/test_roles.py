@@ -12,7 +12,7 @@ from vivavoce_orchestrator.dashboard import section_routers
 ROLES = [role for role in get_args(Role) if role != "monitor"]
 LEAST_ROLE = {
     "viewer": """GET GET/interviews GET/interviews/_ GET/interviews/_/review GET/jobs/_
-        GET/search GET/webhooks POST/interviews/_/share""",
+        GET/search GET/usage GET/webhooks POST/interviews/_/share""",
     "integrator": """POST/interviews POST/interviews/uploads POST/interviews/_/retry
         POST/interviews/_/cancel POST/interviews/_/erase POST/jobs/_/_ POST/webhooks/_/test
         POST/webhooks POST/webhooks/_/enable POST/webhooks/_/disable

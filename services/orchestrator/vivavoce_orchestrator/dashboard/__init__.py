@@ -16,6 +16,7 @@ SECTIONS = {
     "search": "search",
     "jobs": "operations",
     "webhooks": "webhooks",
+    "usage": "usage",
     "administration": "core",
 }
 """The modules of `routes` that need a session, each with the feature that it shows."""

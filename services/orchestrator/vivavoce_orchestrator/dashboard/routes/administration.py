@@ -4,13 +4,16 @@ from typing import get_args
 
 from fastapi import Request, Response
 
-from vivavoce_common.contracts.tenants import KeyRequest, Role, TenantChanges, TenantRequest
+from vivavoce_common.contracts.branding import MAX_LOGO_BYTES
+from vivavoce_common.contracts.tenants import KeyRequest, Role, TenantRequest
 from vivavoce_orchestrator.core.tenants import actions as tenants
 from vivavoce_orchestrator.core.tenants.rules.tenants import PLANS
 from vivavoce_orchestrator.dashboard.pages import PAGE_ROWS, Outcome, render, section
 from vivavoce_orchestrator.dashboard.sessions import ROOT, Admin
-from vivavoce_orchestrator.infra import clock
-from vivavoce_orchestrator.web.parameters import Ctx, Cursor
+from vivavoce_orchestrator.dashboard.tenant_form import TenantForm, changes_in, fields_of
+from vivavoce_orchestrator.infra import clock, idempotency
+from vivavoce_orchestrator.infra.refusals import InvalidError, NotFoundError
+from vivavoce_orchestrator.web.parameters import Ctx, Cursor, IdempotencyKey
 
 router = section()
 
@@ -24,19 +27,33 @@ async def tenants_page(
 
 
 @router.post("/tenants")
-async def add_tenant(ctx: Ctx, caller: Admin, request: TenantRequest) -> Outcome:
-    tenant = await tenants.create_tenant(ctx, caller, request, clock.now())
-    return Outcome(location=f"{ROOT}/tenants/{tenant.id}")
+async def add_tenant(
+    ctx: Ctx, caller: Admin, request: TenantRequest, key: IdempotencyKey = None
+) -> Outcome:
+    tenant_id = request.id or idempotency.resource_id("ten", caller.tenant.id, key)
+    is_repeat = request.id is None and await ctx.store.tenants.get(tenant_id)
+    if not is_repeat:
+        named = request.model_copy(update={"id": tenant_id})
+        await tenants.create_tenant(ctx, caller, named, clock.now())
+    return Outcome(location=f"{ROOT}/tenants/{tenant_id}")
 
 
 @router.get("/tenants/{tenant_id}")
 async def tenant_page(ctx: Ctx, caller: Admin, request: Request, tenant_id: str) -> Response:
     tenant = await tenants.find_tenant(ctx, tenant_id)
-    return render(request, "tenant.html", tenant=tenant, plans=PLANS)
+    return render(
+        request,
+        "tenant.html",
+        tenant=tenant,
+        fields=fields_of(tenant),
+        plans=PLANS,
+        max_logo_bytes=MAX_LOGO_BYTES,
+    )
 
 
 @router.post("/tenants/{tenant_id}")
-async def save_tenant(ctx: Ctx, caller: Admin, tenant_id: str, changes: TenantChanges) -> Outcome:
+async def save_tenant(ctx: Ctx, caller: Admin, tenant_id: str, form: TenantForm) -> Outcome:
+    changes = changes_in(form, await tenants.find_tenant(ctx, tenant_id))
     await tenants.change_tenant(ctx, caller, tenant_id, changes, clock.now())
     return Outcome(location=f"{ROOT}/tenants")
 
@@ -51,7 +68,10 @@ async def keys_page(
 
 @router.post("/keys")
 async def add_key(ctx: Ctx, caller: Admin, request: KeyRequest) -> Outcome:
-    key = await tenants.create_key(ctx, caller, request, clock.now())
+    try:
+        key = await tenants.create_key(ctx, caller, request, clock.now())
+    except NotFoundError:
+        raise InvalidError("invalid_request", "tenantId: No tenant has it.") from None
     return Outcome(message="The key is shown this once. Only its hash is stored.", secret=key.key)
 
 
