@@ -6,6 +6,8 @@ from starlette.responses import JSONResponse, Response
 
 from tests.support.api import ok, problem
 from tests.support.language_model import language_model
+from tests.support.system import QUICK_RETRIES
+from tests.support.transcripts import speech
 
 PATH = "/api/v1/prompts"
 COMPLETIONS = "/v1/chat/completions"
@@ -17,6 +19,15 @@ SPEECH = {
         {"text": text, "start": n, "end": n + 1, "confidence": 1}
         for n, text in enumerate(SAID.split())
     ],
+}
+POINT = {"text": "They rebuilt a system.", "quote": "rebuilt our billing system"}
+ONE_POINT = json.dumps({"points": [POINT]})
+TOOLS = {
+    "type": "object",
+    "properties": {"tools": {"type": "array", "items": {"$ref": "#/$defs/name"}, "maxItems": 3}},
+    "required": ["tools"],
+    "additionalProperties": False,
+    "$defs": {"name": {"type": "string", "maxLength": 20}},
 }
 
 
@@ -38,6 +49,19 @@ async def digested(system, speech=SPEECH):
     )
     await (await (await system.worker("speech")).take()).complete(speech)
     return await system.api.ended(interview)
+
+
+def digest_of(interview):
+    return interview["videos"][0]["results"]["digest"]
+
+
+async def prompted(system, body, status):
+    return await system.api.job(ok(await system.api.post(PATH, json=body))["id"], status=status)
+
+
+async def correct(api, interview, start, end, text):
+    path = f"/api/v1/interviews/{interview['id']}/videos/1/transcript"
+    ok(await api.patch(path, json={"corrections": [{"start": start, "end": end, "text": text}]}))
 
 
 async def test_prompt_and_digest_are_refused_until_the_service_is_set_up(system):
@@ -85,25 +109,104 @@ async def test_429_waits_for_retry_after_and_400_is_final(prompting, web):
     assert "no such model" in job["error"]["message"]
 
 
-async def test_digest_keeps_true_quotations_and_a_prompt_can_read_the_transcripts(prompting, web):
-    true, false = 'They "rebuilt our billing system".', 'They "saved a million". I rate it 9/10.'
-    web.serve(COMPLETIONS, completion(f"{true} {false}"))
+async def test_digest_keeps_the_points_whose_words_were_said(prompting, web):
+    false = {"text": "They saved money.", "quote": "saved a million"}
+    web.serve(COMPLETIONS, completion(json.dumps({"points": [POINT | {"start": 99}, false]})))
+    digest = digest_of(await digested(prompting))
+    assert digest["points"] == [POINT | {"videoId": "1", "start": 1, "end": 5}]
+    assert (digest["summary"], digest["removedSentences"]) == (POINT["text"], 1)
+    assert digest["quotations"] == [{"text": POINT["quote"], "start": 1, "end": 5}]
+    asked = json.loads(web.seen[0].body)["messages"][1]["content"]
+    assert json.loads(asked) == {"question": "Proudest work?", "transcript": SAID}
+
+
+async def test_corrected_words_take_their_point_along_though_the_model_is_down(prompting, web):
+    team = {"text": "They had a team.", "quote": "a team of four."}
+    web.serve(COMPLETIONS, completion(json.dumps({"points": [POINT, team]})))
     interview = await digested(prompting)
-    digest = interview["videos"][0]["results"]["digest"]
-    assert (digest["generated"], digest["summary"], digest["removedSentences"]) == (True, true, 2)
-    assert digest["quotations"] == [{"text": "rebuilt our billing system", "start": 1, "end": 5}]
+    web.serve(COMPLETIONS, Response("no such model", 404))
+    await correct(prompting.api, interview, 3, 4, "booking")
+    for read in (prompting.api.read, prompting.api.ended):
+        digest = digest_of(await read(interview))
+        assert [point["quote"] for point in digest["points"]] == [team["quote"]]
+        assert (digest["summary"], digest["removedSentences"]) == (team["text"], 1)
+
+
+async def test_retake_keeps_no_point_of_the_answer_that_it_replaced(prompting, web):
+    web.serve(COMPLETIONS, completion(ONE_POINT))
+    api, worker = prompting.api, await prompting.worker("speech")
+    interview = await api.submit(analyses=["digest"])
+    await (await worker.take()).complete(SPEECH)
+    assert digest_of(await api.ended(interview))["points"]
+    path = f"/api/v1/interviews/{interview['id']}/videos/1"
+    ok(await api.put(path, json={"mediaId": await api.upload()}))
+    await (await worker.take()).complete(speech("I wrote the mobile app."))
+    assert digest_of(await api.ended(interview))["points"] == []
+
+
+async def test_prompt_is_given_the_questions_and_the_timed_corrected_transcript(prompting, web):
+    web.serve(COMPLETIONS, completion(ONE_POINT))
+    interview = await digested(prompting, SPEECH | {"otherVoices": [{"start": 8, "end": 13}]})
+    await correct(prompting.api, interview, 3, 4, "booking")
+    await prompting.api.ended(interview)
 
     body = {"prompt": "Which tools?", "interviewId": interview["id"]}
-    job = await prompting.api.job(
-        ok(await prompting.api.post(PATH, json=body))["id"], status="completed"
-    )
-    assert (
-        f"Question: Proudest work?\nAnswer: {SAID}"
-        in json.loads(web.seen[-1].body)["messages"][0]["content"]
-    )
+    job = await prompted(prompting, body, "completed")
+    system, user = json.loads(web.seen[-1].body)["messages"]
+    record, prompt = user["content"].split("\n\n")
+    own = "I rebuilt our booking system in three months"
+    transcript = [
+        {"start": 0, "end": 8, "speaker": "candidate", "text": own},
+        {"start": 8, "end": 13, "speaker": "other", "text": "with a team of four."},
+    ]
+    answer = {"videoId": "1", "question": "Proudest work?", "transcript": transcript}
+    assert (json.loads(record), prompt) == ({"answers": [answer]}, "Which tools?")
+    assert "rebuilt" not in system["content"]
+
     problem(await (await prompting.tenant("other")).post(PATH, json=body), 404, "not_found")
     ok(await prompting.api.delete(f"/api/v1/interviews/{interview['id']}"))
     problem(await prompting.api.get(f"/api/v1/jobs/{job['id']}"), 404, "not_found")
+
+
+async def test_reply_must_satisfy_the_schema_whatever_the_server_enforces(start_system, web):
+    system = await start_system(prompt_url=web.url + "/v1", queues={"prompt": QUICK_RETRIES})
+    body = {"prompt": "Which tools?", "jsonSchema": TOOLS}
+    replies = iter(["Go.", '{"tools": [7]}', '```json\n{"tools": ["Go"]}\n```'])
+    web.serve(COMPLETIONS, lambda _: completion(next(replies)))
+    job = await prompted(system, body, "completed")
+    assert (job["result"]["data"], job["attempts"]) == ({"tools": ["Go"]}, 3)
+    assert json.loads(web.seen[0].body)["response_format"]["json_schema"]["schema"] == TOOLS
+
+    refusal = Response("This type is unavailable.", 400)
+    wrong = completion('{"tools": ["Go"], "secret": 1}')
+    web.serve(COMPLETIONS, lambda seen: refusal if b"response_format" in seen.body else wrong)
+    error = (await prompted(system, body, "failed"))["error"]
+    assert (error["code"], "secret" in error["message"]) == ("invalid_reply", False)
+    assert "#/additionalProperties" in error["message"]
+
+
+async def test_bad_schema_is_refused_at_submission_and_nothing_is_fetched(prompting, web):
+    remote = web.serve("/schema.json", b"{}")
+    for schema, cause in [
+        ({"properties": {"a": {"type": "strng"}}}, "#/properties/a/type"),
+        ({"pattern": "("}, "regex"),
+        ({"$ref": "#/$defs/absent"}, "absent"),
+        ({"$ref": remote}, "$ref must start with #"),
+        ({"$defs": {"unused": {"anyOf": [{"$ref": remote}]}}}, "$ref must start with #"),
+        ({"$schema": remote}, "schema.json"),
+    ]:
+        reply = await prompting.api.post(PATH, json={"prompt": "Hi", "jsonSchema": schema})
+        assert cause in problem(reply, 422, "invalid_schema")
+    assert web.seen == []
+
+
+async def test_schema_that_takes_for_ever_fails_only_its_own_job(start_system, web):
+    system = await start_system(prompt_url=web.url + "/v1", queues={"prompt": {"attempts": 1}})
+    doubling = {f"d{n}": {"allOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 2} for n in range(60)}
+    schema = {"$ref": "#/$defs/d0", "$defs": doubling | {"d60": {"type": "integer"}}}
+    web.serve(COMPLETIONS, completion("1"))
+    job = await prompted(system, {"prompt": "Hi", "jsonSchema": schema}, "failed")
+    assert "too costly" in job["error"]["message"]
 
 
 async def test_silent_answer_is_not_sent_to_the_model(prompting, web):
@@ -123,7 +226,7 @@ def reasoning_model(seen):
             return JSONResponse({"error": {"message": message, "param": name}}, 400)
     if body["max_completion_tokens"] <= 1000:
         return completion("", "length")
-    return completion("They rebuilt a system.")
+    return completion(ONE_POINT)
 
 
 async def test_reasoning_model_writes_digests_and_answers_prompts(prompting, web):
@@ -133,19 +236,17 @@ async def test_reasoning_model_writes_digests_and_answers_prompts(prompting, web
 
     async def ask(tokens, status):
         body = {"prompt": "Hi", "maxTokens": tokens, "temperature": 0}
-        return await prompting.api.job(
-            ok(await prompting.api.post(PATH, json=body))["id"], status=status
-        )
+        return await prompted(prompting, body, status)
 
-    assert (await ask(2000, "completed"))["result"]["text"] == "They rebuilt a system."
+    assert (await ask(2000, "completed"))["result"]["text"] == ONE_POINT
     assert (await ask(10, "failed"))["error"]["code"] == "model_cut_off"
 
 
 async def test_digest_is_only_ever_a_finished_answer(prompting, web):
     worker = await prompting.worker("speech")
     for reply, expected in [
-        (completion("<think>They seem weak.</think>\n\nThey built it."), "They built it."),
-        (completion("They seem weak.\n</think>They built it."), "They built it."),
+        (completion(f"<think>They seem weak.</think>\n\n{ONE_POINT}"), POINT["text"]),
+        (completion(f"They seem weak.\n</think>{ONE_POINT}"), POINT["text"]),
         (completion("<think>They seem", "length"), "model_cut_off"),
         (completion("They built it. They did not", "length"), "model_cut_off"),
         (completion(None, refusal="I cannot help."), "model_refused"),
@@ -165,12 +266,14 @@ async def test_real_model_answers_a_prompt_and_writes_a_digest(start_system, tmp
     async with language_model(tmp_path) as url:
         system = await start_system(prompt_url=url)
         body = {"prompt": "What is the capital of France?", "maxTokens": 20, "temperature": 0}
-        job = await system.api.job(
-            ok(await system.api.post(PATH, json=body))["id"], status="completed"
-        )
+        job = await prompted(system, body, "completed")
         assert "Paris" in job["result"]["text"]
         assert 0 < job["result"]["usage"]["completionTokens"] <= 20
+
+        body = {"prompt": "Name two tools.", "jsonSchema": TOOLS, "maxTokens": 99, "temperature": 0}
+        assert "tools" in (await prompted(system, body, "completed"))["result"]["data"]
 
         digest = (await digested(system))["videos"][0]["results"]["digest"]
         assert digest["usage"]["completionTokens"] > 0
         assert digest["summary"] or digest["removedSentences"]
+        assert all(point["quote"] in SAID for point in digest["points"])

@@ -4,8 +4,9 @@ A video's current results are those of the take that callers see, whatever retak
 with its transcript corrected. They come by the id of their step: `interview.step_id(video, name)`.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from pydantic_core import from_json
 
@@ -20,6 +21,17 @@ from vivavoce_orchestrator.infra.offloading import sized_work
 
 RESULTS_AT_ONCE = 16
 """A query for this many of the longest still ends well within its timeout."""
+
+
+class TranscriptCheck(NamedTuple):
+    """A feature's extension, for an analysis whose result quotes the transcript.
+
+    Such a result is still read while its step runs again after a correction, and for good if that
+    run fails. So `apply` revises it at each reading, given the transcript and the video's id.
+    """
+
+    analysis: str
+    apply: Callable[[JsonObject, SpeechResult, str], JsonObject]
 
 
 async def results_of(
@@ -89,7 +101,27 @@ async def _read(
         for video in interview.videos:
             if video.edits and (text := texts.get(step_id := interview.step_id(video, "speech"))):
                 texts[step_id] = await sized_work(len(text), partial(_corrected, text, video))
+            if video.edits or video.rounds:  # Its transcript may have changed.
+                await _check_quotations(ctx, interview, video, texts)
     return texts
+
+
+async def _check_quotations(
+    ctx: Context, interview: Interview, video: Video, texts: dict[str, str]
+) -> None:
+    for check in ctx.extensions(TranscriptCheck):
+        if text := texts.get(step_id := interview.step_id(video, check.analysis)):
+            for said in (
+                await ctx.store.jobs.results([interview.step_id(video, "speech")])
+            ).values():
+                texts[step_id] = await sized_work(
+                    len(said), partial(_checked, check, text, said, video)
+                )
+
+
+def _checked(check: TranscriptCheck, text: str, said: str, video: Video) -> str:
+    speech = corrected(SpeechResult.model_validate_json(said), video.edits)
+    return exact_json.encode(check.apply(from_json(text), speech, video.id))
 
 
 def _corrected(text: str, video: Video) -> str:

@@ -1,9 +1,11 @@
 """Prompts to the operator's language model, and the digest of each answer."""
 
 from vivavoce_orchestrator.core.feature import Feature, JobKind
+from vivavoce_orchestrator.core.interviews.results import TranscriptCheck
 from vivavoce_orchestrator.core.jobs.rules.queues import Analysis
 from vivavoce_orchestrator.features.prompts import ask, routes
-from vivavoce_orchestrator.features.prompts.actions import PROMPT, erase_replies
+from vivavoce_orchestrator.features.prompts.actions import PROMPT, erase_replies, export_prompts
+from vivavoce_orchestrator.features.prompts.rules.digest import recheck
 from vivavoce_orchestrator.features.prompts.settings import PromptSettings
 
 FEATURE = Feature(
@@ -12,4 +14,6 @@ FEATURE = Feature(
     analyses={"digest": Analysis(queue=PROMPT, needs=("speech",))},
     routers=[routes.router],
     video_erasers=[erase_replies],
+    exporters=[export_prompts],
+    extensions=[TranscriptCheck("digest", recheck)],
 )

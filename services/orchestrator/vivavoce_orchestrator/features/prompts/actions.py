@@ -1,14 +1,17 @@
-"""Accept a prompt, and erase those that read an erased answer."""
+"""Accept a prompt, export those about an interview, and erase those that read an erased answer."""
 
 from datetime import datetime
 
-from vivavoce_common.contracts.prompts import PromptRequest
+from vivavoce_common.contracts.prompts import PromptRequest, PromptResult
 from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.holdings import Section
 from vivavoce_orchestrator.core.interviews.read import find_interview
 from vivavoce_orchestrator.core.interviews.rules.erased_videos import ErasedAnswer
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.jobs.actions import submit_jobs
 from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, new_job
 from vivavoce_orchestrator.core.tenants.rules.tenants import Tenant
+from vivavoce_orchestrator.features.prompts.schemas import check_schema
 from vivavoce_orchestrator.infra import idempotency
 from vivavoce_orchestrator.infra.refusals import ConflictError
 
@@ -24,6 +27,8 @@ async def submit_prompt(
         if interview.status == "processing":
             detail = "interviewId: its transcripts are not ready. Wait for it to end."
             raise ConflictError("interview_processing", detail)
+    if request.json_schema is not None:
+        await check_schema(ctx, request.json_schema)
     job = new_job(
         idempotency.resource_id("job", f"{tenant.id}/{PROMPT}", key),
         Line(PROMPT, tenant.id),
@@ -38,7 +43,26 @@ async def submit_prompt(
 
 async def erase_replies(ctx: Context, answer: ErasedAnswer) -> dict[str, int]:
     """Delete the prompts that were given the answer's transcript, since a reply may quote it."""
-    jobs = await ctx.store.jobs.of_interview(answer.interview_id)
-    prompts = [job for job in jobs if job.queue == PROMPT and job.step is None]
+    prompts = await _prompts_about(ctx, answer.interview_id)
     told = [job.id for job in prompts if job.started_at and job.started_at <= answer.erased_at]
     return {"jobs": await ctx.store.jobs.delete(told)}
+
+
+async def export_prompts(ctx: Context, interview: Interview) -> list[Section]:
+    prompts = await _prompts_about(ctx, interview.id)
+    results = await ctx.store.jobs.results([job.id for job in prompts])
+    replies = {name: PromptResult.model_validate_json(each).text for name, each in results.items()}
+    listed = [
+        {
+            "at": job.created_at,
+            "prompt": PromptRequest.model_validate_json(job.payload).prompt,
+            "reply": replies.get(job.id),
+        }
+        for job in prompts
+    ]
+    return [Section("prompts", listed)]
+
+
+async def _prompts_about(ctx: Context, interview_id: str) -> list[Job]:
+    jobs = await ctx.store.jobs.of_interview(interview_id)
+    return [job for job in jobs if job.queue == PROMPT and job.step is None]

@@ -45,6 +45,7 @@ async def complete(
     model: str | None = None,
     max_tokens: int | None = None,
     temperature: float | None = None,
+    schema: JsonObject | None = None,
 ) -> PromptResult:
     """Ask the model, and give its answer without its reasoning. The caller sets the timeout."""
     turns = (("system", instructions), ("user", prompt))
@@ -53,6 +54,7 @@ async def complete(
         "model": model or settings.prompt_model,
         "max_tokens": max_tokens,
         "temperature": temperature,
+        "response_format": None if schema is None else _format(schema),
     }
     sent = {name: value for name, value in body.items() if value is not None}
     response = await _post(settings, sent)
@@ -61,18 +63,25 @@ async def complete(
     return _answer(_completion(response))
 
 
+def _format(schema: JsonObject) -> JsonObject:
+    return {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
+
+
 def _without_refused_parameter(body: JsonObject, response: httpx.Response) -> JsonObject | None:
     """The request to send again, if the server refused a parameter that it can do without.
 
     Reasoning models take `max_completion_tokens` and no temperature. Some other servers ignore
-    that name, and would then write without limit, so `max_tokens` is tried first.
+    that name, and would then write without limit, so `max_tokens` is tried first. Servers word
+    their refusal of a schema in many ways, so any other refusal is put down to that, once.
     """
-    if response.status_code != httpx.codes.BAD_REQUEST:
+    if response.status_code not in (httpx.codes.BAD_REQUEST, httpx.codes.UNPROCESSABLE_ENTITY):
         return None
     if "max_tokens" in body and "max_completion_tokens" in response.text:
         return {"max_completion_tokens" if k == "max_tokens" else k: v for k, v in body.items()}
     if "temperature" in body and "temperature" in response.text:
         return {name: value for name, value in body.items() if name != "temperature"}
+    if "response_format" in body:
+        return {name: value for name, value in body.items() if name != "response_format"}
     return None
 
 

@@ -15,6 +15,9 @@ router = api_router("Follow-up jobs")
 async def submit_prompt(
     ctx: Ctx, caller: Integrator, request: PromptRequest, key: IdempotencyKey = None
 ) -> JobResource:
-    """The job's `result` is `{generated, text, model, finishReason, usage}`."""
+    """The job's `result` is `{generated, text, model, finishReason, usage}`.
+
+    With a `jsonSchema` it also has `data`, the reply as JSON that satisfies it.
+    """
     job = await prompts.submit_prompt(ctx, caller.tenant, request, key, clock.now())
     return await show_job(ctx, job)

@@ -1,0 +1,1 @@
+"""Pure rules over immutable records. The time is always an argument."""
