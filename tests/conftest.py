@@ -9,6 +9,7 @@ pytest_plugins = [
     "tests.support.system",
     "tests.support.web",
     "tests.support.bucket",  # After `web`, which it imports.
+    "tests.support.candidates",
 ]
 
 settings.register_profile(

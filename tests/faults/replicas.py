@@ -30,7 +30,7 @@ from vivavoce_orchestrator.core.signals import Signals
 from vivavoce_orchestrator.core.store import Store
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller, Key, Plan, Tenant
 from vivavoce_orchestrator.features.corrections.actions import correct
-from vivavoce_orchestrator.features.privacy.erase import sweep
+from vivavoce_orchestrator.features.privacy.cleanup import sweep
 from vivavoce_orchestrator.features.privacy.erase_video import erase_video
 from vivavoce_orchestrator.features.privacy.store.erasures import Erasures
 from vivavoce_orchestrator.features.reanalysis.actions import reanalyze

@@ -9,6 +9,7 @@ from pymongo.errors import AutoReconnect
 from starlette.responses import Response, StreamingResponse
 
 from tests.support.api import Api, ok, problem, video_bytes
+from tests.support.candidates import completed
 from tests.support.processes import Orchestrator
 from tests.support.system import ADMIN_KEY, QUICK_RETRIES, base_settings
 from tests.support.traces import traces
@@ -19,14 +20,6 @@ from vivavoce_orchestrator.core.jobs.rules.job import State
 from vivavoce_orchestrator.features.privacy.janitor import Janitor
 from vivavoce_orchestrator.features.privacy.store.erasures import Erasures
 from vivavoce_orchestrator.infra import clock
-
-
-async def completed(api, receipt):
-    async def done():
-        latest = ok(await api.get(f"/api/v1/erasures/{receipt['id']}"))
-        return latest["status"] == "completed" and latest
-
-    return await until(done)
 
 
 async def test_nothing_of_an_erased_candidate_stays_or_comes_back(

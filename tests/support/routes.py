@@ -50,6 +50,7 @@ def routes_of(document):
 def _example(document, operation):
     content = operation.get("requestBody", {}).get("content", {})
     schema = content.get("application/json", {}).get("schema", {})
+    schema = schema.get("anyOf", [schema])[0]  # An optional body is this or null.
     name = schema.get("$ref", "").rpartition("/")[2]
     return document["components"]["schemas"].get(name, schema).get("examples", [None])[0]
 

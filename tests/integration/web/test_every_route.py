@@ -1,5 +1,6 @@
 """What must hold for every route in the OpenAPI document, those added later included."""
 
+import json
 import re
 from typing import get_args
 
@@ -79,7 +80,10 @@ async def test_no_tenant_sees_or_changes_what_is_anothers(estate):
             reply = await estate.call(rival, route)
             leaked = [value for value in private if value in reply.text]
             assert not leaked, f"{route} showed another tenant's {role} {leaked}"
-            if route.parameters == ["candidate_id"]:
+            if route.path.endswith("/export"):
+                job = await system.ctx.store.jobs.get(ok(reply)["jobId"])
+                assert json.loads(job.payload)["interview_ids"] == []
+            elif route.parameters == ["candidate_id"]:
                 assert ok(reply)["counts"]["interviews"] == 0
             elif route.parameters:
                 assert reply.status_code == 404, (

@@ -65,12 +65,15 @@ def test_feature_is_removed_by_deleting_its_folder_and_its_line(removed, tmp_pat
     assert 0 < int(built.stdout) < len(build_api().openapi()["paths"])
 
 
-def test_collection_without_an_eraser_is_refused():
+@pytest.mark.parametrize("forgotten", ["erasers", "video_erasers", "exporters"])
+def test_collection_that_an_erasure_or_an_export_would_miss_is_refused(forgotten):
     class Notes(Table):
         name = "notes"
 
-    with pytest.raises(ValueError, match="Nothing erases notes"):
-        Feature(collections=[Notes])
+    parts = {"erasers": [print], "video_erasers": [print], "exporters": [print]}
+    Feature(collections=[Notes], **parts)
+    with pytest.raises(ValueError, match=f"notes. Declare `{forgotten}`"):
+        Feature(collections=[Notes], **parts | {forgotten: []})
 
 
 def test_every_type_of_event_is_declared_once():

@@ -104,9 +104,16 @@ class Feature:
     """Values for a feature that it is built on, which finds them with `Context.extensions`."""
 
     def __post_init__(self) -> None:
-        unerased = [table.name for table in self.collections if table.needs_eraser]
-        if unerased and not self.erasers:
-            raise ValueError(
-                f"Nothing erases {', '.join(unerased)}. Declare an eraser, or set"
-                " `needs_eraser = False` if it holds nothing of an interview."
-            )
+        """Refuse a feature that an erasure or an export would pass over."""
+        personal = ", ".join(table.name for table in self.collections if table.needs_eraser)
+        duties = {
+            "erasers": (self.erasers, f"Nothing erases {personal}"),
+            "video_erasers": (self.video_erasers, f"Nothing erases one answer from {personal}"),
+            "exporters": (self.exporters, f"Nothing exports {personal}"),
+        }
+        for part, (declared, fault) in duties.items():
+            if personal and not declared:
+                raise ValueError(
+                    f"{fault}. Declare `{part}`, or set `needs_eraser = False` if it holds nothing"
+                    " of an interview."
+                )

@@ -1,5 +1,22 @@
-"""Archives of all that is held on a candidate."""
+"""Archives of all that is held on a candidate. It calls the exporters that the features declare."""
 
-from vivavoce_orchestrator.core.feature import Feature
+from vivavoce_orchestrator.core.feature import Feature, JobKind
+from vivavoce_orchestrator.features.exports import routes, write
+from vivavoce_orchestrator.features.exports.actions import export_archives
+from vivavoce_orchestrator.features.exports.deletion import (
+    ArchiveExpiry,
+    erase_archives,
+    erase_earlier_archives,
+)
+from vivavoce_orchestrator.features.exports.rules import EXPORT
+from vivavoce_orchestrator.features.exports.store import Archives, AuditTrail
 
-FEATURE = Feature()
+FEATURE = Feature(
+    job_kinds=[JobKind(EXPORT, write.QUEUE, write.handle)],
+    routers=[routes.router],
+    loops=[ArchiveExpiry],
+    collections=[Archives, AuditTrail],
+    erasers=[erase_archives],
+    video_erasers=[erase_earlier_archives],
+    exporters=[export_archives],
+)

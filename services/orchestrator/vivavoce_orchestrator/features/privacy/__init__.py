@@ -7,6 +7,7 @@ from vivavoce_orchestrator.features.privacy.janitor import Janitor
 from vivavoce_orchestrator.features.privacy.rules.retention import CLEANUP
 from vivavoce_orchestrator.features.privacy.store.erasures import Erasures
 from vivavoce_orchestrator.features.privacy.store.retention import Retention
+from vivavoce_orchestrator.features.privacy.store.tenants import TenantData
 
 _ERASURE = ErasureData(erasure_id="era_90b3e7d15a6c48f2017d3c5e")
 
@@ -14,7 +15,8 @@ FEATURE = Feature(
     job_kinds=[JobKind(CLEANUP, cleanup.QUEUE, cleanup.handle)],
     routers=[routes.router],
     loops=[Janitor],
-    collections=[Erasures, Retention],
+    collections=[Erasures, Retention, TenantData],
+    outlive_tenants=[Erasures],
     events={
         "interview.erased": EventDescription("An erasure of interviews is complete.", _ERASURE),
         "video.erased": EventDescription("An erasure of one answer is complete.", _ERASURE),

@@ -5,38 +5,49 @@ Every step after the first can be repeated, and the janitor repeats them after a
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 
-import structlog
-
-from vivavoce_common.contracts.privacy import ErasureCause
+from vivavoce_common.contracts.privacy import ErasureCause, Receipt
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.advance import mark_changed, remove_derived
-from vivavoce_orchestrator.core.interviews.announce import announce
 from vivavoce_orchestrator.core.interviews.media import delete_media
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.jobs.actions import enqueue
 from vivavoce_orchestrator.core.tenants.audit import audit, audit_as
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller, check_no_hold
-from vivavoce_orchestrator.features.privacy.erase_video import sweep_video
 from vivavoce_orchestrator.features.privacy.rules import erasures
 from vivavoce_orchestrator.features.privacy.rules.erasures import Erasure
 from vivavoce_orchestrator.features.privacy.store.erasures import Erasures
 from vivavoce_orchestrator.features.privacy.store.retention import BATCH
-from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.infra.records import derived_id, new_id
 from vivavoce_orchestrator.infra.refusals import InvalidError, NotFoundError
 
-log = structlog.get_logger()
-
 MAX_INTERVIEWS = 100_000
-"""Their ids must fit in the erasure's one document."""
+"""Their ids must fit in the one document of an erasure, or of an export's job."""
 
 
-async def find_erasure(ctx: Context, tenant_id: str, erasure_id: str) -> Erasure:
+async def find_erasure(ctx: Context, tenant_id: str | None, erasure_id: str) -> Erasure:
     if erasure := await ctx.store[Erasures].of_tenant(tenant_id, erasure_id):
         return erasure
     raise NotFoundError("erasure")
+
+
+async def read_receipt(ctx: Context, caller: Caller, erasure_id: str) -> Receipt:
+    """An erased tenant has no key left, so any admin may read its receipts."""
+    erasure = await ctx.store[Erasures].get(erasure_id)
+    if erasure and erasure.tenant_id != caller.tenant.id and caller.key.may_act_as("admin"):
+        tenant = await ctx.store.tenants.get(erasure.tenant_id)
+        if erasure.cause == "tenant" or (tenant and tenant.erasure_id):
+            return erasure.receipt()
+    return (await find_erasure(ctx, caller.tenant.id, erasure_id)).receipt()
+
+
+async def interviews_of(ctx: Context, tenant_id: str, candidate_id: str) -> list[str]:
+    ids = await ctx.store[Erasures].interviews_of(tenant_id, candidate_id, MAX_INTERVIEWS + 1)
+    if len(ids) > MAX_INTERVIEWS:
+        detail = f"candidateId: it has over {MAX_INTERVIEWS:,} interviews. Erase them one by one."
+        raise InvalidError("too_many_interviews", detail)
+    return ids
 
 
 async def erase_interview(
@@ -62,12 +73,7 @@ async def erase_candidate(
     A candidate of whom nothing is held gets a receipt too, which says so.
     """
     check_no_hold(caller.tenant.policy)
-    ids = await ctx.store[Erasures].interviews_of(
-        caller.tenant.id, candidate_id, MAX_INTERVIEWS + 1
-    )
-    if len(ids) > MAX_INTERVIEWS:
-        detail = f"candidateId: it has over {MAX_INTERVIEWS:,} interviews. Erase them one by one."
-        raise InvalidError("too_many_interviews", detail)
+    ids = await interviews_of(ctx, caller.tenant.id, candidate_id)
     erasure = await _draft(ctx, caller.tenant.id, "candidate", ids, now)
     await audit(ctx, caller, "candidate.erased", erasure.id, now)
     return await _begin(ctx, erasure, now)
@@ -83,20 +89,13 @@ async def erase_expired(
     await _begin(ctx, erasure, now)
 
 
-async def sweep(ctx: Context, erasure: Erasure, number: int) -> None:
-    """Remove all that there is of what it erases. The first sweep completes the receipt."""
-    derived = await sweep_video(ctx, erasure)
+async def sweep_interviews(ctx: Context, erasure: Erasure) -> Counter[str]:
+    """Remove all that there is of the erasure's interviews, and give the features' counts."""
+    derived = Counter[str]()
     for ids in _batches(erasure.interview_ids):
-        if tombstones := await _bury(ctx, erasure, ids):
-            derived.update(await _remove(ctx, erasure.tenant_id, tombstones))
-
-    now = clock.now()
-    if number == 0:
-        await ctx.store[Erasures].update(erasure.id, lambda e: erasures.complete(e, derived, now))
-        await announce(ctx, [erasures.erased_event(erasure, now)])
-        log.info("erasure.completed", tenantId=erasure.tenant_id, erasureId=erasure.id)
-    longest = timedelta(seconds=max(queue.timeout_seconds for queue in ctx.catalog.queues.values()))
-    await ctx.store[Erasures].update(erasure.id, lambda e: erasures.swept(e, number, longest, now))
+        if tombstones := await bury(ctx, erasure, ids):
+            derived.update(await remove(ctx, erasure.tenant_id, tombstones))
+    return derived
 
 
 async def _draft(
@@ -123,12 +122,12 @@ async def _draft(
 async def _begin(ctx: Context, erasure: Erasure, now: datetime) -> Erasure:
     await ctx.store[Erasures].insert(erasure)
     for ids in _batches(erasure.interview_ids):
-        await _bury(ctx, erasure, ids)
+        await bury(ctx, erasure, ids)
     await enqueue(ctx, [erasures.sweep_job(erasure, now)])
     return erasure
 
 
-async def _bury(ctx: Context, erasure: Erasure, ids: Sequence[str]) -> list[Interview]:
+async def bury(ctx: Context, erasure: Erasure, ids: Sequence[str]) -> list[Interview]:
     """Set the tombstones that are missing, and give them all."""
     while True:
         interviews = (await ctx.store.interviews.get_many(ids)).values()
@@ -140,7 +139,7 @@ async def _bury(ctx: Context, erasure: Erasure, ids: Sequence[str]) -> list[Inte
             ctx.signals.changed(saved.id)
 
 
-async def _remove(ctx: Context, tenant_id: str, tombstones: Sequence[Interview]) -> Counter[str]:
+async def remove(ctx: Context, tenant_id: str, tombstones: Sequence[Interview]) -> Counter[str]:
     """Delete all that derives from these interviews, and return the features' counts."""
     ids = [tombstone.id for tombstone in tombstones]
     await remove_derived(ctx, ids)

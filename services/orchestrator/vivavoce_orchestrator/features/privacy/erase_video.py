@@ -7,6 +7,7 @@ from datetime import datetime
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.change_interview import command
 from vivavoce_orchestrator.core.interviews.media import delete_media
+from vivavoce_orchestrator.core.interviews.metering import delete_jobs
 from vivavoce_orchestrator.core.interviews.read import find_interview
 from vivavoce_orchestrator.core.interviews.rules.erased_videos import ErasedAnswer
 from vivavoce_orchestrator.core.jobs.actions import enqueue
@@ -47,7 +48,7 @@ async def sweep_video(ctx: Context, erasure: Erasure) -> Counter[str]:
         return derived
     store, media_ids = ctx.store, answer.tombstone.media_ids
     own = videos.jobs_on(await store.jobs.of_interview(answer.interview_id), media_ids)
-    await store.jobs.delete([job.id for job in own])
+    await delete_jobs(ctx, own)
     await delete_media(ctx, answer.tenant_id, media_ids)
     for erase in [each for feature in ctx.features.values() for each in feature.video_erasers]:
         derived.update(await erase(ctx, answer))

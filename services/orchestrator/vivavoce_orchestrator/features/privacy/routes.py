@@ -1,4 +1,4 @@
-"""Erase an answer, an interview or a candidate, and read the receipts."""
+"""Erase an answer, an interview, a candidate or a tenant, and read the receipts."""
 
 from typing import Annotated
 
@@ -8,12 +8,14 @@ from vivavoce_common.contracts.fields import Name
 from vivavoce_common.contracts.interviews import Page
 from vivavoce_common.contracts.privacy import Receipt
 from vivavoce_orchestrator.features.privacy import erase
+from vivavoce_orchestrator.features.privacy import erase_tenant as tenants
 from vivavoce_orchestrator.features.privacy import erase_video as videos
 from vivavoce_orchestrator.features.privacy.rules.erasures import Erasure
 from vivavoce_orchestrator.features.privacy.store.erasures import Erasures
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.web.parameters import (
     DEFAULT_PAGE,
+    Admin,
     Ctx,
     Cursor,
     Integrator,
@@ -50,6 +52,15 @@ async def erase_candidate(
     return _accepted(await erase.erase_candidate(ctx, caller, candidate_id, clock.now()), response)
 
 
+@router.delete("/tenants/{tenant_id}", status_code=202)
+async def erase_tenant(ctx: Ctx, caller: Admin, tenant_id: str, response: Response) -> Receipt:
+    """Erase another tenant and all that it has. From the 202 on, its keys and links are dead.
+
+    Its receipts and its usage stay, for any admin to read. Its id is never given again.
+    """
+    return _accepted(await tenants.erase_tenant(ctx, caller, tenant_id, clock.now()), response)
+
+
 @router.get("/erasures")
 async def list_erasures(
     ctx: Ctx, caller: Viewer, cursor: Cursor = None, limit: Limit = DEFAULT_PAGE
@@ -61,7 +72,7 @@ async def list_erasures(
 
 @router.get("/erasures/{erasure_id}")
 async def read_erasure(ctx: Ctx, caller: Viewer, erasure_id: str) -> Receipt:
-    return (await erase.find_erasure(ctx, caller.tenant.id, erasure_id)).receipt()
+    return await erase.read_receipt(ctx, caller, erasure_id)
 
 
 def _accepted(erasure: Erasure, response: Response) -> Receipt:

@@ -9,6 +9,7 @@ from vivavoce_common.contracts.privacy import ErasureCause, Receipt
 from vivavoce_orchestrator.core.interviews.rules.events import Event
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, new_job
+from vivavoce_orchestrator.core.tenants.rules.tenants import DEFAULT_TENANT
 from vivavoce_orchestrator.features.privacy.rules.retention import CLEANUP, has_ended_by
 from vivavoce_orchestrator.infra.records import Record, Value, derived_id
 
@@ -33,7 +34,8 @@ class Erasure(Record):
     created_at: datetime
     interview_ids: tuple[str, ...]
     video: VideoTarget | None = None
-    """These two are emptied by the last sweep."""
+    unfinished_objects: tuple[str, ...] = ()
+    """Of a tenant's, the keys that were still being written. The last sweep empties these three."""
     ended_by: datetime | None = None
     """Retention spares an interview that a retake has since brought back to life."""
     counts: dict[str, int]
@@ -51,6 +53,10 @@ class Erasure(Record):
             created_at=self.created_at,
             completed_at=self.completed_at,
         )
+
+    def finished(self) -> "Erasure":
+        """With no sweep left, and nothing kept for one."""
+        return self.but(due_at=None, interview_ids=(), video=None, unfinished_objects=())
 
     def takes(self, interview: Interview) -> bool:
         due = self.ended_by is None or has_ended_by(interview, self.ended_by)
@@ -78,10 +84,14 @@ def tombstone(interview: Interview, erasure: Erasure) -> Interview:
 
 
 def sweep_job(erasure: Erasure, now: datetime) -> Job:
-    """The job for its next sweep. It has a lane of its own, so retention does not delay it."""
+    """The job for its next sweep. It has a lane of its own, so retention does not delay it.
+
+    A tenant's own jobs are among what its erasure removes, so that one runs as the installation's.
+    """
+    owner = DEFAULT_TENANT if erasure.cause == "tenant" else erasure.tenant_id
     return new_job(
         derived_id("job", erasure.id, erasure.sweeps),
-        Line(CLEANUP, erasure.tenant_id, "erasure"),
+        Line(CLEANUP, owner, "erasure"),
         {"erasureId": erasure.id, "sweep": erasure.sweeps},
         now,
     )
@@ -97,12 +107,12 @@ def complete(erasure: Erasure, derived: Mapping[str, int], now: datetime) -> Era
 
 def swept(erasure: Erasure, sweep: int, longest_timeout: timedelta, now: datetime) -> Erasure:
     """Plan the next sweep. The last comes when no attempt from before the first can still run."""
-    if sweep != erasure.sweeps:
+    if sweep != erasure.sweeps or erasure.due_at is None:
         return erasure
     waits = (SECOND_SWEEP_AFTER, longest_timeout)
     if sweep < len(waits):
         return erasure.but(sweeps=sweep + 1, due_at=now + waits[sweep])
-    return erasure.but(sweeps=sweep + 1, due_at=None, interview_ids=(), video=None)
+    return erasure.finished().but(sweeps=sweep + 1)
 
 
 def erased_event(erasure: Erasure, now: datetime) -> Event:

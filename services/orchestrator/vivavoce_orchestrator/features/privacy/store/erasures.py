@@ -17,6 +17,8 @@ from vivavoce_orchestrator.infra.tables import NEWEST_FIRST, Records, Slice
 
 ANY_TIME = {"$gte": datetime(1970, 1, 1, tzinfo=UTC)}
 """As a partial index's filter it leaves out the nulls. A query must repeat it to use the index."""
+ANALYSED = {"state": State.COMPLETED, "step": {"$ne": None}, "queue": {"$ne": FETCH}}
+"""The jobs that a receipt counts as results."""
 
 
 class Erasures(Records[Erasure]):
@@ -56,12 +58,11 @@ class Erasures(Records[Erasure]):
         found = self._interviews.find({"_id": ids}, ["videos.id", "media_ids"])
         interviews = await found.to_list(None)
         media_ids = [media_id for interview in interviews for media_id in interview["media_ids"]]
-        analysed = {"state": State.COMPLETED, "step": {"$ne": None}, "queue": {"$ne": FETCH}}
         return {
             "interviews": len(interviews),
             "videos": sum(len(interview["videos"]) for interview in interviews),
             "media": await self._media.count_documents({"_id": {"$in": media_ids}}),
-            "results": await self._jobs.count_documents({"interview_id": ids, **analysed}),
+            "results": await self._jobs.count_documents({"interview_id": ids, **ANALYSED}),
             "jobs": await self._jobs.count_documents({"interview_id": ids}),
             "events": await self._events.count_documents({"interview_id": ids}),
         }

@@ -1,0 +1,80 @@
+"""Ask for a candidate's archive, and open its link."""
+
+import asyncio
+from datetime import datetime
+
+from vivavoce_common.contracts.privacy import ExportRequest
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.holdings import Section
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview
+from vivavoce_orchestrator.core.jobs.actions import admit, submit_jobs
+from vivavoce_orchestrator.core.jobs.rules.job import Job, Line, new_job
+from vivavoce_orchestrator.core.tenants.access import check_issuer
+from vivavoce_orchestrator.core.tenants.audit import audit, audit_as
+from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
+from vivavoce_orchestrator.features.exports.rules import EXPORT, Archive, ExportSpec, is_untouched
+from vivavoce_orchestrator.features.exports.store import Archives
+from vivavoce_orchestrator.features.privacy.erase import interviews_of
+from vivavoce_orchestrator.infra import idempotency
+from vivavoce_orchestrator.infra.refusals import NotFoundError
+
+_PURPOSE = "export"
+
+
+async def request_export(
+    ctx: Context,
+    caller: Caller,
+    candidate_id: str,
+    request: ExportRequest,
+    key: str | None,
+    now: datetime,
+) -> Job:
+    """A candidate of whom nothing is held gets an archive too, which says so."""
+    tenant = caller.tenant
+    spec = ExportSpec(
+        interview_ids=tuple(await interviews_of(ctx, tenant.id, candidate_id)),
+        language=request.language,
+        lifetime_seconds=request.expires_in_seconds,
+        issuer=caller.key.issuer,
+    )
+    job_id = idempotency.resource_id("job", f"{tenant.id}/{EXPORT}", key)
+    job = new_job(job_id, Line(EXPORT, tenant.id), spec, now)
+    # The job keeps a hash of this, and the plain hash of a guessable id would name its candidate.
+    asked = [ctx.signer.derive(_PURPOSE, candidate_id).hex(), request]
+    if await admit(ctx, tenant, job, asked):
+        await audit(ctx, caller, "candidate.exported", job.id, now)
+    return (await submit_jobs(ctx, tenant, [job], asked))[0]
+
+
+def link(ctx: Context, archive: Archive) -> str:
+    token = ctx.signer.sign_until(_PURPOSE, archive.id, archive.expires_at)
+    return f"{ctx.settings.public_url}/downloads/exports/{token}"
+
+
+async def open_link(ctx: Context, token: str, now: datetime) -> Archive:
+    """Audit a download. The link is dead from an erasure's 202 on, before any sweep."""
+    archive = await ctx.store[Archives].get(ctx.signer.verify_at(_PURPOSE, token, now))
+    if archive is None or not await is_valid(ctx, archive):
+        raise NotFoundError("export")
+    await check_issuer(ctx, archive.issuer)
+    key_id = archive.issuer.partition("~")[0]
+    await asyncio.gather(
+        *(
+            audit_as(ctx, key_id, "export.downloaded", interview_id, now, archive.tenant_id)
+            for interview_id in archive.interview_ids
+        )
+    )
+    return archive
+
+
+async def is_valid(ctx: Context, archive: Archive) -> bool:
+    tenant = await ctx.store.tenants.get(archive.tenant_id)
+    interviews = await ctx.store.interviews.get_many(archive.interview_ids)
+    return bool(tenant and not tenant.erasure_id and is_untouched(archive, interviews.values()))
+
+
+async def export_archives(ctx: Context, interview: Interview) -> list[Section]:
+    """Name the earlier archives that are still kept."""
+    archives = await ctx.store[Archives].holding([interview.id])
+    listed = [{"filename": a.filename, "expiresAt": a.expires_at} for a in archives if a.size]
+    return [Section("exports", listed)]

@@ -1,0 +1,107 @@
+"""Read all that is held of one interview: the core's part, and then every feature's."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from vivavoce_common.contracts.interviews import InterviewResource
+from vivavoce_common.contracts.playback import COPY_FILE, PLAYBACK, POSTER_FILE
+from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.holdings import HeldFile, Holding, Section
+from vivavoce_orchestrator.core.interviews.read import find_interview, job_resource, show_interview
+from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video
+from vivavoce_orchestrator.core.jobs.rules.job import Job
+from vivavoce_orchestrator.features.exports.store import AuditTrail
+from vivavoce_orchestrator.infra import clock, exact_json
+
+_PLAYER_FILES = {f"{PLAYBACK}/{COPY_FILE}": "copy", f"{PLAYBACK}/{POSTER_FILE}": "poster"}
+
+
+@dataclass(frozen=True)
+class Held:
+    interview: InterviewResource
+    answer_files: dict[str, list[HeldFile]]
+    """By the id of their video."""
+    sections: list[Section]
+    files: list[HeldFile]
+
+
+async def gather(ctx: Context, tenant_id: str, interview_id: str) -> Held:
+    """Raises NotFoundError if the interview has been erased."""
+    while True:  # The recordings must be those that the results are of.
+        interview = await find_interview(ctx, tenant_id, interview_id)
+        resource = await show_interview(ctx, interview, clock.now())
+        if resource.version == interview.version:
+            break
+    jobs = await ctx.store.jobs.of_interview(interview_id)
+    held: list[Holding] = [await _access(ctx, interview, jobs)]
+    for export in [each for feature in ctx.features.values() for each in feature.exporters]:
+        held += await export(ctx, interview)
+    held += [await _jobs(ctx, jobs), await _events(ctx, interview)]
+    return Held(
+        interview=resource,
+        answer_files={video.id: await _files_of(ctx, video) for video in interview.videos},
+        sections=[each for each in held if isinstance(each, Section) and each.records],
+        files=[each for each in held if isinstance(each, HeldFile)],
+    )
+
+
+async def _access(ctx: Context, interview: Interview, jobs: Sequence[Job]) -> Section:
+    entries = await ctx.store[AuditTrail].about([interview.id, *(job.id for job in jobs)])
+    keys = await ctx.store.keys.get_many({entry.actor for entry in entries})
+    records = [
+        {
+            "at": entry.created_at,
+            "action": entry.action,
+            "viewer": entry.viewer,
+            "keyName": keys[entry.actor].name if entry.actor in keys else None,
+            "actor": entry.actor,
+        }
+        for entry in entries
+    ]
+    return Section("access", records)
+
+
+async def _jobs(ctx: Context, jobs: Sequence[Job]) -> Section:
+    """Their results are as the machines gave them, before any correction."""
+    results = await ctx.store.jobs.results([job.id for job in jobs])
+    records = [
+        dict(job_resource(ctx, job).model_dump(), request=exact_json.decode(job.payload))
+        | {"result": exact_json.decode(results.get(job.id, "null"))}
+        for job in jobs
+    ]
+    return Section("jobs", records, technical=True)
+
+
+async def _events(ctx: Context, interview: Interview) -> Section:
+    events = await ctx.store.events.of_interview(interview.id)
+    return Section("events", [event.resource().model_dump() for event in events], technical=True)
+
+
+async def _files_of(ctx: Context, video: Video) -> list[HeldFile]:
+    """The recordings of the answer and of its pending retakes, and their steps' files."""
+    held = []
+    for take in video.takes:
+        media = None if take.media_deleted else await ctx.store.media.get(take.media_id)
+        if media is None or not media.stored:
+            continue
+        read = partial(_read, ctx, media.key, media.size)
+        kind = "recording" if take is video else "retake"
+        held.append(HeldFile(kind, "", media.content_type, media.size, read))
+        for file in await ctx.store.files.of_media([media.id]):
+            if file.size is not None:
+                title = f"{file.analyzer}/{file.name}"
+                kind = _PLAYER_FILES.get(title, "file") if take is video else "file"
+                read = partial(_read, ctx, file.key, file.size)
+                held.append(
+                    HeldFile(
+                        kind, title if kind == "file" else "", file.content_type, file.size, read
+                    )
+                )
+    return held
+
+
+async def _read(ctx: Context, key: str, size: int) -> AsyncIterator[bytes]:
+    if size:  # S3 refuses an empty range.
+        async for chunk in await ctx.store.objects.read(key, 0, size):
+            yield chunk
