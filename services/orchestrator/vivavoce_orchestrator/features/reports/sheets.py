@@ -1,7 +1,6 @@
 """Write rows to a file as CSV, XLSX or JSON, in constant memory. Text stays text."""
 
 import csv
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
@@ -9,12 +8,12 @@ from itertools import count
 from pathlib import Path
 
 from vivavoce_common.contracts.reports import ReportFormat
+from vivavoce_common.spreadsheets import as_text
 from vivavoce_orchestrator.features.reports.rules import Cell, Row
 from vivavoce_orchestrator.infra import exact_json
 
 WriteRow = Callable[[Row], None]
 
-_FORMULA = re.compile(r'[\s"]*[=+@-]')
 _XLSX_ROWS = 1_048_575
 """Excel's limit for a sheet, less the heading."""
 
@@ -32,8 +31,7 @@ def _csv_cell(cell: Cell) -> Cell:
     if isinstance(cell, datetime):
         return exact_json.encode(cell).strip('"')
     if isinstance(cell, str):
-        # Where Excel's separator is a semicolon, as in Turkey, what follows one starts a cell too.
-        return ";".join(f"'{part}" if _FORMULA.match(part) else part for part in cell.split(";"))
+        return as_text(cell)
     return cell
 
 
