@@ -17,7 +17,13 @@ class Metrics:
             name = f"vivavoce_analyzer_{name}_total"
             return Counter(name, meaning, ["analyzer", *labels], registry=registry)
 
-        self._steps = counter("steps", "Steps taken, by how they ended.", "outcome")
+        self._steps = counter(
+            "steps",
+            "Steps taken, by how they ended: completed, failed, stopped, released, unreachable,"
+            " malformed, dropped (finished already, or another worker's), or abandoned (left to"
+            " the broker at shutdown).",
+            "outcome",
+        )
         self._cpu = counter("cpu_seconds", "CPU time of the model on steps.").labels(analyzer)
         self._media = counter("media_seconds", "Length of what was analysed.").labels(analyzer)
         self._durations = Histogram(

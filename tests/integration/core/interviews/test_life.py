@@ -98,3 +98,16 @@ async def test_retrying_a_failed_download_also_runs_the_steps_that_needed_it(sys
         )
     )
     assert (await system.api.ended(failed))["status"] == "completed"
+
+
+async def test_retry_and_cancel_are_audited_only_where_they_change_something(system):
+    interview = await system.api.submit()
+    await (await (await system.worker()).take()).fail()
+    await system.api.ended(interview)
+    for action in ("cancel", "retry", "retry", "cancel", "cancel"):
+        await system.api.act(interview, action)
+    entries = (await system.api.get("/api/v1/audit")).json()["items"]
+    assert [(entry["action"], entry["subject"]) for entry in reversed(entries)] == [
+        ("interview.retried", interview["id"]),
+        ("interview.cancelled", interview["id"]),
+    ]

@@ -10,7 +10,7 @@ from vivavoce_common.contracts.fields import PathName, Time
 from vivavoce_common.contracts.interviews import InterviewResource, InterviewStatus, Page
 from vivavoce_common.contracts.speech import SpeechResult
 from vivavoce_common.contracts.submissions import AnswerRequest, InterviewRequest
-from vivavoce_orchestrator.core.interviews import change_interview, read
+from vivavoce_orchestrator.core.interviews import change_interview, read, steering
 from vivavoce_orchestrator.core.interviews.files import find_file
 from vivavoce_orchestrator.core.interviews.routes.replies import interview_reply
 from vivavoce_orchestrator.core.interviews.submit import submit
@@ -111,7 +111,7 @@ async def close_interview(ctx: Ctx, caller: Integrator, interview_id: str) -> Re
 async def cancel_interview(ctx: Ctx, caller: Integrator, interview_id: str) -> Response:
     """Stop it for good. An interview that has ended stays as it is."""
     return await interview_reply(
-        ctx, await change_interview.cancel(ctx, caller.tenant.id, interview_id, clock.now())
+        ctx, await steering.cancel_interview(ctx, caller, interview_id, clock.now())
     )
 
 
@@ -119,7 +119,7 @@ async def cancel_interview(ctx: Ctx, caller: Integrator, interview_id: str) -> R
 async def retry_interview(ctx: Ctx, caller: Integrator, interview_id: str) -> Response:
     """Run only its failed steps again."""
     return await interview_reply(
-        ctx, await change_interview.retry(ctx, caller.tenant.id, interview_id, clock.now())
+        ctx, await steering.retry_interview(ctx, caller, interview_id, clock.now())
     )
 
 
