@@ -22,10 +22,7 @@ def stats(queue: Queue = None, as_json: AsJson = False) -> None:
     reply = _call("GET", "queue/stats", as_json, queue=queue)
     print_table(
         ["Queue", *map(str.title, _COUNTS), "State"],
-        (
-            [row["queue"], *(f"{row[n]:,}" for n in _COUNTS), "stopped" if row["paused"] else ""]
-            for row in reply["queues"]
-        ),
+        ([row["queue"], *(f"{row[n]:,}" for n in _COUNTS), _state(row)] for row in reply["queues"]),
     )
     out.print(
         f"\n{reply['total']:,} in all, {reply['stuck']:,} stuck."
@@ -115,9 +112,20 @@ def stop(queue: Queue = None, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def start(queue: Queue = None, as_json: AsJson = False) -> None:
+def start(
+    queue: Queue = None,
+    as_json: AsJson = False,
+    tenant: Annotated[str | None, typer.Option(help="Undo the stop of this tenant.")] = None,
+) -> None:
     """Undo `stop`."""
-    _steer("start", as_json, queue=queue)
+    _steer("start", as_json, queue=queue, tenant=tenant)
+
+
+def _state(queue: Any) -> str:
+    if queue["paused"]:
+        return "stopped"
+    tenants = ", ".join(queue.get("pausedTenants") or [])
+    return tenants and f"stopped for {tenants}"
 
 
 def _call(method: str, path: str, as_json: bool, **parameters: object) -> Any:

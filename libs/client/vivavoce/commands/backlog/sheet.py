@@ -31,7 +31,9 @@ MAX_SHEET_BYTES = 100 * 2**20
 """Far more than any list, and it keeps a recording that was given by mistake out of memory."""
 
 _LANGUAGE_NAMES = {"english": "en", "ingilizce": "en", "turkish": "tr", "turkce": "tr"}
-_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+")
+_LOST_ID = re.compile(r"\d([.,]\d+)?E\+\d+|#N/A|#YOK|#[\w/]+[!?]")
+"""A rounded number, or a formula's error. As an id, it would join several people's answers."""
+_TOTAL = re.compile(r"((grand|sub)?total|(genel|ara)?toplam)\d*")
 _URL = re.compile(r"(?!file:)[a-z][a-z0-9+]+://", re.I)
 _LANGUAGE: TypeAdapter[str] = TypeAdapter(SpokenLanguage)
 _WEB_ADDRESS: TypeAdapter[str] = TypeAdapter(Url)
@@ -136,15 +138,15 @@ def _row_entries(header: Header, line: int, cells: Mapping[int | None, str]) -> 
     # "Copy as path" on Windows puts quotes around a path.
     given = [(cells.get(v, "").strip('"'), cells.get(q, "")) for v, q in header.answers]
     answers = [(source, question) for source, question in given if source]
-    if not candidate and not answers:
+    if not answers and (not fold(candidate) or _TOTAL.fullmatch(fold(candidate))):
         warn(f"Left out line {line}: it has no candidate and no recording.")
         return
     if not candidate:
         raise InputError(f"line {line} has a recording and no candidate. Fill in every row's.")
-    if _ROUNDED_NUMBER.fullmatch(candidate):
+    if _LOST_ID.fullmatch(candidate):
         raise InputError(
-            f"line {line}: the spreadsheet rounded the candidate's id to {candidate}. Format that "
-            "column as text, and enter the ids again."
+            f"line {line}: the spreadsheet turned the candidate's id into {candidate}. Format "
+            "that column as text, and enter the ids again."
         )
     reference = tidy(cells.get(header.reference, ""))
     language = _language(cells.get(header.language, ""), line)
