@@ -40,7 +40,8 @@ async def start_upload(
     ctx: Context, link: Link, length: int | None, metadata: str | None, now: datetime
 ) -> Upload:
     tenant, upload_id = await tenant_of(ctx, link), new_id("upl")
-    await check_answerable(ctx, tenant, link.interview_id, link.video_id, now)
+    if link.interview_id:
+        await check_answerable(ctx, tenant, link.interview_id, link.video_id, now)
     started = await ctx.store[Links].change(
         link.id, lambda each: rules.start(each, upload_id, length, metadata, now)
     )
@@ -94,7 +95,7 @@ async def _reported(ctx: Context, link: Link, upload_id: str, now: datetime) -> 
     """
     upload = rules.find_upload(link, upload_id, now)
     if link.waiting:
-        await deliver(ctx, link, upload)
+        return (await deliver(ctx, link, upload)).upload or upload
     return upload
 
 

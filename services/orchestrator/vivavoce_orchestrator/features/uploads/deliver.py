@@ -1,7 +1,7 @@
 """Join a complete upload into one recording, and add it to the interview as the answer.
 
 Any replica may do this at any time. Each joins under a media id of its own, and the link's id is
-the answer's idempotency key, so one of them wins.
+the answer's idempotency key, so one of them wins. A link for no interview keeps the recording.
 """
 
 import asyncio
@@ -49,25 +49,32 @@ class Deliveries:
         """Wakes the sweeper, which deletes the parts once the client has its reply."""
 
 
-async def deliver(ctx: Context, link: Link, upload: Upload) -> None:
+async def deliver(ctx: Context, link: Link, upload: Upload) -> Link:
     """Raises the refusal, and gives the upload up, where the interview will never take it."""
-    before = upload.completed_at or clock.now()
-    # An earlier take that a crash held up must not replace this one later.
+    if link.interview_id:
+        await _deliver_earlier(ctx, link, upload.completed_at or clock.now())
+    return await _deliver_one(ctx, link.id, upload)
+
+
+async def _deliver_earlier(ctx: Context, link: Link, before: datetime) -> None:
+    """An earlier take that a crash held up must not replace this one later."""
     for earlier in await ctx.store[Links].waiting_for(link.interview_id, link.video_id, before):
         if earlier.upload:
             with suppress(RefusalError):
                 await _deliver_one(ctx, earlier.id, earlier.upload)
-    await _deliver_one(ctx, link.id, upload)
 
 
-async def _deliver_one(ctx: Context, link_id: str, upload: Upload) -> None:
+async def _deliver_one(ctx: Context, link_id: str, upload: Upload) -> Link:
     links, deliveries = ctx.store[Links], ctx.once(Deliveries)
     async with deliveries.locks.setdefault(link_id, asyncio.Lock()):
         link = await links.current(link_id)
         rules.find_upload(link, upload.id, clock.now())
+        media_id = None
         try:
             if not await _is_answered(ctx, link):
-                await _add_answer(ctx, link, await _joined(ctx, link, upload))
+                media_id = await _joined(ctx, link, upload)
+                if link.interview_id:
+                    await _add_answer(ctx, link, media_id)
         except TEMPORARY:
             raise
         except RefusalError as refusal:  # Perhaps only because another replica was first.
@@ -76,8 +83,11 @@ async def _deliver_one(ctx: Context, link_id: str, upload: Upload) -> None:
                 log.warning("upload.refused", interviewId=link.interview_id, code=refusal.code)
                 deliveries.ended.set()
                 raise
-        await links.change(link_id, lambda each: rules.delivered(each, clock.now()))
+        link = await links.change(
+            link_id, lambda each: rules.delivered(each, media_id, clock.now())
+        )
         deliveries.ended.set()
+        return link
 
 
 async def _is_answered(ctx: Context, link: Link) -> bool:
@@ -89,7 +99,7 @@ async def _is_answered(ctx: Context, link: Link) -> bool:
 
 async def _add_answer(ctx: Context, link: Link, media_id: str) -> None:
     tenant = await tenant_of(ctx, link)
-    paid_for = tenant.but(plan=tenant.plan.but(submissions_per_minute=None))
+    paid_for = tenant.but(plan=tenant.plan.but(submissions_per_minute=None, minutes_per_month=None))
     answer = AnswerRequest.model_validate(
         {"mediaId": media_id, "question": link.question, "language": link.language}
     )

@@ -16,7 +16,6 @@ async def remove_leftovers(ctx: Context, link_id: str) -> Link | None:
     if link and link.joined:
         interview = await ctx.store.interviews.get(link.interview_id)
         spare = {media_id for media_id, source in link.joined.items() if not link.needs(source)}
-        await delete_media(
-            ctx, link.tenant_id, spare - {*(interview.media_ids if interview else ())}
-        )
+        used = {*(interview.media_ids if interview else ()), link.upload and link.upload.media_id}
+        await delete_media(ctx, link.tenant_id, spare - used)
     return link

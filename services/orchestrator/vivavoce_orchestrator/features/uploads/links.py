@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 
 from vivavoce_common.contracts.uploads import UploadLink, UploadLinkRequest
 from vivavoce_orchestrator.core.context import Context
+from vivavoce_orchestrator.core.interviews.metering import admit_analysis
 from vivavoce_orchestrator.core.interviews.read import find_interview
 from vivavoce_orchestrator.core.interviews.rules.commands import check_takes_answer
-from vivavoce_orchestrator.core.tenants.access import check_issuer, count_submission
+from vivavoce_orchestrator.core.tenants.access import check_issuer
 from vivavoce_orchestrator.core.tenants.audit import audit
 from vivavoce_orchestrator.core.tenants.rules.tenants import Caller, Tenant, check_no_hold
 from vivavoce_orchestrator.features.uploads.rules import FORGET_AFTER, Link, count_check
@@ -30,22 +31,8 @@ async def create_link(
 ) -> UploadLink:
     """The link counts against the plan, so that its answer is never refused for a rate."""
     await check_answerable(ctx, caller.tenant, interview_id, video_id, now)
-    expires_at = whole_second(now + timedelta(seconds=request.expires_in_seconds))
-    limit = ctx.settings.max_media_bytes
-    link = Link(
-        id=new_id("lnk"),
-        tenant_id=caller.tenant.id,
-        interview_id=interview_id,
-        video_id=video_id,
-        question=request.question,
-        language=request.language,
-        max_bytes=min(request.max_bytes or limit, limit),
-        issuer=caller.key.issuer,
-        created_at=now,
-        expires_at=expires_at,
-        due_at=expires_at + FORGET_AFTER,
-    )
-    await count_submission(ctx, caller.tenant, link.id)
+    link = _new_link(ctx, caller, request, now).but(interview_id=interview_id, video_id=video_id)
+    await admit_analysis(ctx, caller.tenant, link.id, now)
     await audit(ctx, caller, "upload_link.created", interview_id, now)
     await ctx.store[Links].insert(link)
     try:
@@ -54,12 +41,40 @@ async def create_link(
         await ctx.store[Links].delete([link.id])
         raise
     url = link_url(ctx, link)
-    return UploadLink(url=url, check_url=f"{url}/checks", expires_at=expires_at)
+    return UploadLink(url=url, check_url=f"{url}/checks", expires_at=link.expires_at)
+
+
+async def create_media_link(ctx: Context, caller: Caller, now: datetime) -> Link:
+    """A link for no interview. It gives a recording for a submission, as `POST /media` does."""
+    link = _new_link(ctx, caller, UploadLinkRequest(), now)
+    await ctx.store[Links].insert(link)
+    return link
+
+
+def _new_link(ctx: Context, caller: Caller, request: UploadLinkRequest, now: datetime) -> Link:
+    expires_at = whole_second(now + timedelta(seconds=request.expires_in_seconds))
+    limit = ctx.settings.max_media_bytes
+    return Link(
+        id=new_id("lnk"),
+        tenant_id=caller.tenant.id,
+        interview_id="",
+        video_id="",
+        question=request.question,
+        language=request.language,
+        max_bytes=min(request.max_bytes or limit, limit),
+        issuer=caller.key.issuer,
+        created_at=now,
+        expires_at=expires_at,
+        due_at=expires_at + FORGET_AFTER,
+    )
+
+
+def link_path(ctx: Context, link: Link) -> str:
+    return f"/uploads/{ctx.signer.sign_until(_PURPOSE, link.id, link.expires_at)}"
 
 
 def link_url(ctx: Context, link: Link) -> str:
-    token = ctx.signer.sign_until(_PURPOSE, link.id, link.expires_at)
-    return f"{ctx.settings.public_url}/uploads/{token}"
+    return ctx.settings.public_url + link_path(ctx, link)
 
 
 async def open_link(ctx: Context, token: str, now: datetime) -> Link:
@@ -67,7 +82,8 @@ async def open_link(ctx: Context, token: str, now: datetime) -> Link:
     link_id = ctx.signer.verify_at(_PURPOSE, token, now)
     ctx.store.check_reachable()
     link = await ctx.store[Links].current(link_id)
-    await find_interview(ctx, link.tenant_id, link.interview_id)
+    if link.interview_id:
+        await find_interview(ctx, link.tenant_id, link.interview_id)
     await check_issuer(ctx, link.issuer)
     return link
 

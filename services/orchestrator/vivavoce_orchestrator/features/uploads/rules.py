@@ -59,12 +59,15 @@ class Upload(Value):
     """The one request that may add parts. A later request takes its place."""
     expires_at: datetime
     completed_at: datetime | None = None
+    media_id: str | None = None
+    """The recording that it became, where its link is for no interview."""
 
 
 class Link(Record):
     """The right to deliver one answer. It has one upload at a time."""
 
     interview_id: str
+    """Empty where the upload is to become a recording that a later submission names."""
     video_id: str
     question: str | None = None
     language: str | None = None
@@ -186,7 +189,10 @@ def forget_joined(link: Link, media_id: str) -> Link:
     return link.but(joined={key: value for key, value in link.joined.items() if key != media_id})
 
 
-def delivered(link: Link, now: datetime) -> Link:
+def delivered(link: Link, media_id: str | None, now: datetime) -> Link:
+    """Of the recordings that racing replicas joined for no interview, the first is kept."""
+    if link.upload and not link.interview_id and not link.delivered:
+        link = link.but(upload=link.upload.but(media_id=media_id))
     return link.but(delivered=True).due_by(now)
 
 

@@ -162,4 +162,6 @@ def _progress(upload: Upload) -> dict[str, str]:
     headers = {"Upload-Offset": str(upload.offset)}
     if not upload.completed_at:
         headers["Upload-Expires"] = format_datetime(upload.expires_at, usegmt=True)
+    if upload.media_id:
+        headers["Upload-Media-Id"] = upload.media_id
     return headers
