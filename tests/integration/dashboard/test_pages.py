@@ -31,14 +31,10 @@ async def test_sign_in_upload_watch_it_finish_seek_by_a_word_and_search_for_one(
 
     await button(page, "Try an interview").click()
     await page.get_by_label("Candidate id").fill("c-17")
-    await page.get_by_label("Language").fill("English")
     await page.get_by_label("Recordings").set_input_files(video)
     await page.get_by_label(f"Question for {video.name}").fill(question)
     await page.get_by_label("Face").uncheck()
     await button(page, "Upload and analyze").click()
-    await expect(page.get_by_role("alert")).to_contain_text("Language: give a language code")
-    await page.get_by_label("Language").fill("en")
-    await page.keyboard.press("Enter")
 
     status = page.locator("#headline .badge")
     await expect(status).to_have_text("Processing")
@@ -65,7 +61,7 @@ async def test_sign_in_upload_watch_it_finish_seek_by_a_word_and_search_for_one(
 
     await until(found)
     await page.get_by_role("link", name="two weeks early").click()
-    await expect(page).to_have_url(re.compile(r"/review/.*#video=1&t=7\.5$"))
+    await expect(page).to_have_url(re.compile(r"/review#video=1&t=7\.5$"))
     await expect(page.locator("video")).to_have_js_property("currentTime", 7.5)
 
 

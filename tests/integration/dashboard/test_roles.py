@@ -12,8 +12,14 @@ from vivavoce_orchestrator.dashboard import section_routers
 ROLES = [role for role in get_args(Role) if role != "monitor"]
 LEAST_ROLE = {
     "viewer": """GET GET/interviews GET/interviews/_ GET/interviews/_/review GET/jobs/_
-        GET/search GET/usage GET/webhooks POST/interviews/_/share""",
+        GET/search GET/usage GET/webhooks POST/interviews/_/share GET/questions GET/questions/_/_
+        GET/interviews/_/review/play/_ GET/interviews/_/review/videos/_
+        GET/interviews/_/review/videos/_/copy GET/interviews/_/review/videos/_/poster
+        GET/interviews/_/review/videos/_/state GET/interviews/_/review/videos/_/answer
+        POST/interviews/_/review/videos/_/answer""",
     "integrator": """POST/interviews POST/interviews/uploads POST/interviews/_/retry
+        POST/interviews/upload-links POST/interviews/_/videos/_/retake
+        POST/interviews/_/videos/_/retake-link
         POST/interviews/_/cancel POST/interviews/_/erase POST/jobs/_/_ POST/webhooks/_/test
         POST/webhooks POST/webhooks/_/enable POST/webhooks/_/disable
         POST/webhooks/deliveries/_/replay""",

@@ -11,6 +11,8 @@ from vivavoce_orchestrator.dashboard.routes import missing, sign_in
 SECTIONS = {
     "overview": "operations",
     "interviews": "core",
+    "questions": "core",
+    "uploads": "uploads",
     "review": "review",
     "erasure": "privacy",
     "search": "search",

@@ -17,6 +17,9 @@ _DETAILS = {
     "endpoint_disabled": "Its endpoint is disabled. Enable it under Endpoints first.",
     "event_gone": "Its event is no longer kept, so it cannot be sent again.",
     "expressions_not_allowed": "This tenant's policy forbids the analysis of expressions.",
+    "idempotency_conflict": "This was submitted before you changed the form. Close it to see the"
+    " result, or press the button again to submit a second time.",
+    "interview_cancelled": "This interview was cancelled, so it takes no more changes.",
     "interview_closed": "This interview takes no more answers, only retakes.",
     "legal_hold": "This tenant is under legal hold, so nothing of it may be deleted."
     " An admin can lift that on the tenant's page.",

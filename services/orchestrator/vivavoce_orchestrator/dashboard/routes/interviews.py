@@ -6,16 +6,17 @@ from fastapi import Request, Response
 
 from vivavoce_common.contracts.interviews import InterviewStatus
 from vivavoce_common.contracts.submissions import InterviewRequest, Uploaded
-from vivavoce_common.review import result_notes
 from vivavoce_orchestrator.core.interviews import change_interview, read
 from vivavoce_orchestrator.core.interviews.routes.media import upload_media
 from vivavoce_orchestrator.core.interviews.submit import submit
+from vivavoce_orchestrator.dashboard.answers import condition_of, worth_retrying
 from vivavoce_orchestrator.dashboard.charts import timeline_of
 from vivavoce_orchestrator.dashboard.pages import PAGE_ROWS, Outcome, render, section
 from vivavoce_orchestrator.dashboard.sessions import Integrator, Viewer
 from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.refusals import ConflictError
 from vivavoce_orchestrator.web.languages import preferred_language
-from vivavoce_orchestrator.web.parameters import Ctx, Cursor
+from vivavoce_orchestrator.web.parameters import Ctx, Cursor, IdempotencyKey
 
 router = section("/interviews")
 
@@ -35,19 +36,17 @@ async def interviews_page(
     else:
         found = await interviews.page(tenant_id, cursor, PAGE_ROWS, status=status or None)
     catalog, language = ctx.catalog, preferred_language(request.headers.get("Accept-Language", ""))
-    notes = {
-        interview.id: dict.fromkeys(
-            note.title
-            for video in interview.videos
-            for note in result_notes(video.measures.caveats, language)
-        )
-        for interview in found.records
-    }
+    running = [each for each in found.records if each.status == "processing"]
+    shown = await read.show_without_results(ctx, running, clock.now())
     return render(
         request,
         "interviews.html",
-        interviews=await read.show_without_results(ctx, found.records, clock.now()),
-        notes=notes,
+        interviews=found.records,
+        progress={each.id: each.progress for each in shown},
+        conditions={
+            each.id: [condition_of(each, video, language) for video in each.videos]
+            for each in found.records
+        },
         language=language,
         next_cursor=found.next_cursor,
         analyses=[
@@ -64,8 +63,10 @@ async def upload_answer(ctx: Ctx, caller: Integrator, request: Request) -> Uploa
 
 
 @router.post("")
-async def try_interview(ctx: Ctx, caller: Integrator, request: InterviewRequest) -> Outcome:
-    accepted = await submit(ctx, caller.tenant, request, None, clock.now())
+async def try_interview(
+    ctx: Ctx, caller: Integrator, request: InterviewRequest, key: IdempotencyKey = None
+) -> Outcome:
+    accepted = await submit(ctx, caller.tenant, request, key, clock.now())
     return Outcome(location=f"{router.prefix}/{accepted.interview.id}")
 
 
@@ -76,20 +77,25 @@ async def interview_page(ctx: Ctx, caller: Viewer, request: Request, interview_i
     steps = (await ctx.store.jobs.steps([interview.id]))[interview.id]
     timeline = timeline_of(interview.created_at, steps, now)
     language = preferred_language(request.headers.get("Accept-Language", ""))
-    notes = {video.id: result_notes(video.measures.caveats, language) for video in interview.videos}
     return render(
         request,
         "interview.html",
         interview=shown,
         timeline=timeline,
-        notes=notes,
+        conditions={each.id: condition_of(interview, each, language) for each in interview.videos},
+        may_retry=interview.status != "processing" and bool(worth_retrying(interview, steps)),
         language=language,
+        max_media_bytes=ctx.settings.max_media_bytes,
     )
 
 
 @router.post("/{interview_id}/retry")
 async def retry_steps(ctx: Ctx, caller: Integrator, interview_id: str) -> Outcome:
-    await change_interview.retry(ctx, caller.tenant.id, interview_id, clock.now())
+    interview = await read.find_interview(ctx, caller.tenant.id, interview_id)
+    steps = (await ctx.store.jobs.steps([interview.id]))[interview.id]
+    if not (chosen := worth_retrying(interview, steps)):
+        raise ConflictError("nothing_to_retry", "It has no failed step that could end otherwise.")
+    await change_interview.retry(ctx, caller.tenant.id, interview.id, clock.now(), chosen)
     return Outcome(message="Its failed steps will run again.")
 
 

@@ -1,9 +1,10 @@
 """Search what was said."""
 
-from typing import Annotated
+from collections.abc import Iterator
 
-from fastapi import Query, Request, Response
+from fastapi import Request, Response
 
+from vivavoce_common.contracts.search import MAX_QUERY_LENGTH, SearchHit
 from vivavoce_orchestrator.dashboard.pages import render, section
 from vivavoce_orchestrator.dashboard.sessions import Viewer
 from vivavoce_orchestrator.features.search.actions import search
@@ -15,8 +16,24 @@ MAX_HITS = 50
 
 
 @router.get("")
-async def search_page(
-    ctx: Ctx, caller: Viewer, request: Request, q: Annotated[str, Query(max_length=1000)] = ""
-) -> Response:
-    hits = await search(ctx, caller.tenant.id, q, MAX_HITS)
-    return render(request, "search.html", hits=hits, max_hits=MAX_HITS)
+async def search_page(ctx: Ctx, caller: Viewer, request: Request, q: str = "") -> Response:
+    is_cut = len(q) > MAX_QUERY_LENGTH
+    query = q[:MAX_QUERY_LENGTH].rsplit(" ", 1)[0] if is_cut else q
+    return render(
+        request,
+        "search.html",
+        hits=await search(ctx, caller.tenant.id, query, MAX_HITS),
+        pieces_of=_pieces_of,
+        max_hits=MAX_HITS,
+        cut_at=MAX_QUERY_LENGTH if is_cut else None,
+    )
+
+
+def _pieces_of(hit: SearchHit) -> Iterator[tuple[str, bool]]:
+    """The snippet in pieces, each with whether it matched."""
+    done = 0
+    for match in hit.highlights:
+        yield hit.snippet[done : match.start], False
+        yield hit.snippet[match.start : match.end], True
+        done = match.end
+    yield hit.snippet[done:], False

@@ -104,7 +104,6 @@ function setBusy(form, busy) {
 
 async function send(form, url) {
   const body = bodyOf(form);
-  if (form.querySelector("[type=file]")) body.videos = await uploadAnswers(form);
   const outcome = await postOnce(form, url, JSON.stringify(body));
   await steady;
   if (outcome.location) {

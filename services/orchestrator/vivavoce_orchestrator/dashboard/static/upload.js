@@ -1,39 +1,161 @@
-// The form that tries an interview: a question for each chosen file, and the files' upload.
+// The dialogs that upload recordings. The files go up first and resumably, as part of no interview.
+// Only then is the form sent, so closing the dialog before that submits nothing.
 
-/** A file goes up once, however often the rest of the form is refused. */
-const mediaIds = new WeakMap();
+const uploadForm = document.querySelector("form[data-upload]");
+if (uploadForm) import("/uploads/assets/tus.js").then((tus) => setUpUploads(uploadForm, tus));
 
-addEventListener("change", ({ target }) => {
-  if (target.type !== "file") return;
-  const template = target.form.querySelector("template");
-  const rows = [...target.files].map((file) => {
-    const row = template.content.cloneNode(true);
-    row.querySelector("bdi").textContent = file.name;
-    return row;
+// Until that script has loaded, the browser must not send the form by itself.
+uploadForm?.addEventListener("submit", (event) => event.preventDefault());
+uploadForm?.addEventListener("change", ({ target }) => target.multiple && askQuestions(target));
+
+/** A row for each file. It keeps the question of that file, or else of the one that it replaces. */
+function askQuestions(picker) {
+  const list = picker.form.querySelector(".answers");
+  list.hidden = !picker.files.length;
+  if (list.hidden) return;
+  const names = [...picker.files].map((file) => file.name);
+  const before = [...list.children];
+  const nameOf = (row) => row.querySelector("bdi").textContent;
+  const spare = before.filter((row) => !names.includes(nameOf(row)));
+  const rows = names.map((name) => {
+    const own = before.findIndex((row) => nameOf(row) === name);
+    return own < 0 ? null : before.splice(own, 1)[0];
   });
-  target.form.querySelector(".answers").replaceChildren(...rows);
-});
-
-/** The browser reads each file from disk as it sends it, so size costs no memory. */
-async function uploadAnswers(form) {
-  const picker = form.querySelector("[type=file]");
-  const files = [...picker.files];
-  const rows = [...form.querySelector(".answers").children];
-  // A refusal in the middle of a body reaches a script only as a broken connection.
-  const limit = Number(picker.dataset.maxBytes);
-  const large = files.find((file) => file.size > limit);
-  if (large) throw new Error(`${large.name} is over the limit of ${limit.toLocaleString()} bytes.`);
-
-  const videos = [];
-  for (const [index, file] of files.entries()) {
-    const bar = rows[index].querySelector("progress");
-    bar.hidden = false;
-    if (!mediaIds.has(file)) {
-      const showProgress = ({ loaded, total }) => (bar.value = loaded / (total || 1));
-      mediaIds.set(file, (await post(picker.dataset.url, file, showProgress)).mediaId);
-    }
-    const question = valueOf(rows[index].querySelector("input"));
-    videos.push({ mediaId: mediaIds.get(file), question });
+  const blank = picker.form.querySelector("template").content.firstElementChild;
+  for (const [place, name] of names.entries()) {
+    rows[place] ??= spare.shift() ?? blank.cloneNode(true);
+    rows[place].querySelector("bdi").textContent = name;
   }
-  return videos;
+  list.replaceChildren(...rows);
 }
+
+function setUpUploads(form, { Upload, persist, request }) {
+  const dialog = form.closest("dialog");
+  const [picker, fields, sending, bar, status, complaint] = [
+    "[type=file]", "fieldset", ".sending", "progress", "[role=status]", "[role=alert]",
+  ].map((selector) => form.querySelector(selector));
+  /** By file, so that each goes up once however often the form is closed or refused. */
+  const uploads = new Map();
+  /** The submission under way: its `stopper`, and whether the form itself `wasSent`. */
+  let running = null;
+
+  function showBusy(busy) {
+    if (busy) form.querySelector(".primary").focus();
+    setBusy(form, busy);
+    [fields.disabled, sending.hidden, complaint.hidden] = [busy, !busy, true];
+    if (busy) sending.scrollIntoView({ block: "nearest" });
+  }
+
+  function showWait() {
+    status.textContent = "Vivavoce cannot be reached. This goes on by itself once it can.";
+  }
+
+  function postPatiently(url, signal, body, key) {
+    const headers = { "X-Form-Token": FORM_TOKEN, ...(key && { "Idempotency-Key": key }) };
+    const attempt = async () => (await request("POST", url, { headers, body })).response;
+    return persist(attempt, { signal, onWait: showWait });
+  }
+
+  async function uploadFiles(files, signal) {
+    const limit = Number(form.dataset.maxBytes);
+    const large = files.find((file) => file.size > limit);
+    if (large) {
+      const megabytes = (limit / 1e6).toLocaleString("en", { maximumSignificantDigits: 4 });
+      throw new Error(`${large.name} is over the limit of ${megabytes} MB.`);
+    }
+    const mediaIds = [];
+    for (const [place, file] of files.entries()) {
+      const onProgress = (share) => {
+        bar.value = (place + share) / files.length;
+        status.textContent = `Uploading ${file.name}, ${place + 1} of ${files.length}. Closing stops it.`;
+      };
+      onProgress(0);
+      const id = [place, file.name, file.size, file.lastModified].join();
+      if (!uploads.has(id)) {
+        const { path } = await postPatiently("/dashboard/interviews/upload-links", signal);
+        uploads.set(id, new Upload(path, file));
+      }
+      mediaIds.push(await uploads.get(id).send({ signal, onProgress, onWait: showWait }));
+    }
+    return mediaIds;
+  }
+
+  async function submit(run) {
+    const { signal } = run.stopper;
+    const [url, body] = [form.dataset.upload, bodyOf(form)];
+    const questions = [...form.querySelectorAll(".answers input")].map(valueOf);
+    const mediaIds = await uploadFiles([...picker.files], signal);
+    const videos = mediaIds.map((mediaId, place) => ({ mediaId, question: questions[place] }));
+    signal.throwIfAborted();
+    run.wasSent = true;
+    status.textContent = "Submitting…";
+    // A recording belongs to one submission, so its id makes a repeat of that one harmless.
+    const whole = JSON.stringify(picker.multiple ? { ...body, videos } : videos[0]);
+    return postPatiently(url, signal, whole, mediaIds[0]);
+  }
+
+  function clear() {
+    uploads.clear();
+    form.reset();
+    form.querySelector(".answers")?.replaceChildren();
+  }
+
+  async function finish(outcome) {
+    running = null;
+    if (outcome.location) return location.assign(outcome.location);
+    dialog.close();
+    clear();
+    tell(outcome.message, "success");
+    await refresh();
+  }
+
+  /** The dialog was closed while the form was on its way, which nothing can call back. */
+  async function finishLate() {
+    tell("That was submitted before you closed the dialog.", "success");
+    if (!dialog.open) clear();
+    await refresh();
+  }
+
+  form.addEventListener("submit", async () => {
+    if (form.ariaBusy) return tell("This is still being sent.", "warning", complaint);
+    const run = (running = { stopper: new AbortController(), wasSent: false });
+    for (const field of form.elements) field.ariaInvalid = null;
+    showBusy(true);
+    try {
+      const outcome = await submit(run);
+      await (running === run ? finish(outcome) : finishLate());
+    } catch (error) {
+      if (running !== run) return;
+      running = null;
+      showBusy(false);
+      if (SPENT_UPLOAD.has(error.code)) uploads.clear();
+      complain(form, error.message);
+      complaint.scrollIntoView({ block: "nearest" });
+    }
+  });
+
+  dialog.addEventListener("close", () => {
+    showBusy(false);
+    if (!running) return;
+    running.stopper.abort();
+    const unsure = "That may have been submitted already. If so, it will appear on this page.";
+    tell(running.wasSent ? unsure : "The upload was stopped, and nothing was submitted.", "warning");
+    running = null;
+  });
+
+  // One dialog serves every answer's retake.
+  addEventListener("click", ({ target }) => {
+    const { retakes, question } = target.closest("[data-retakes]")?.dataset ?? {};
+    if (!retakes || retakes === form.dataset.upload) return;
+    clear();
+    form.dataset.upload = retakes;
+    form.querySelector("[data-question]").textContent = question;
+  });
+
+  addEventListener("beforeunload", (event) => running && event.preventDefault());
+}
+
+/** After these refusals the files must go up afresh. */
+const SPENT_UPLOAD = new Set([
+  "idempotency_conflict", "link_expired", "media_in_use", "not_found", "unknown_media",
+]);

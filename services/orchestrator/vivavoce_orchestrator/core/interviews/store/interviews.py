@@ -1,13 +1,15 @@
 """The `interviews` collection."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import ClassVar
 
+from bson import Regex
 from pymongo import IndexModel, ReplaceOne, UpdateOne
 
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video
-from vivavoce_orchestrator.infra.database import Document
+from vivavoce_orchestrator.core.interviews.rules.questions import Question
+from vivavoce_orchestrator.infra.database import Document, aggregate
 from vivavoce_orchestrator.infra.marked_tables import MARKED_INDEX, MarkedRecords
 from vivavoce_orchestrator.infra.name_patterns import named
 from vivavoce_orchestrator.infra.tables import NEWEST_FIRST, Change, Slice
@@ -100,6 +102,41 @@ class Interviews(InterviewRecords):
         exact = await self._page(own | {"$or": [{name: text} for name in _NAMES]}, None, limit)
         records = {each.id: each for each in (*exact.records, *loose.records)}
         return Slice(list(records.values()), loose.next_cursor)
+
+    async def questions(self, tenant_id: str, limit: int) -> list[Question]:
+        """Each wording of the tenant's questions, the latest asked first."""
+        has_text = {"$gt": [{"$trim": {"input": {"$ifNull": ["$videos.question", ""]}}}, ""]}
+        stages: list[Document] = [
+            {"$match": {"tenant_id": tenant_id, "erasure_id": None}},
+            {"$sort": dict(NEWEST_FIRST)},
+            {"$project": {"created_at": True, "videos.id": True, "videos.question": True}},
+            {"$unwind": {"path": "$videos", "includeArrayIndex": "place"}},
+            {
+                "$group": {
+                    "_id": {"$cond": [has_text, "$videos.question", ["$videos.id"]]},
+                    "text": {"$first": "$videos.question"},
+                    "interview_id": {"$first": "$_id"},
+                    "video_id": {"$first": "$videos.id"},
+                    "asked_at": {"$first": "$created_at"},
+                    "place": {"$first": "$place"},
+                    "answers": {"$sum": 1},
+                }
+            },
+            {"$sort": {"asked_at": -1, "place": 1}},
+            {"$limit": limit},
+        ]
+        rows = await aggregate(self._collection, stages)
+        return [Question(**{name: row[name] for name in Question._fields}) for row in rows]
+
+    async def page_asking(
+        self, tenant_id: str, cursor: str | None, limit: int, texts: Collection[str], video_id: str
+    ) -> Slice[Interview]:
+        """Find interviews that ask one of these texts or, with none, no question under that id."""
+        asks: Document = {"question": {"$in": list(texts)}}
+        if not texts:
+            asks = {"id": video_id, "question": {"$not": Regex(r"\S")}}
+        where = {"tenant_id": tenant_id, "erasure_id": None, "videos": {"$elemMatch": asks}}
+        return await self._page(where, cursor, limit)
 
     async def due_to_close(self, now: datetime, limit: int) -> list[Interview]:
         return await self._find({"open": True, "close_at": {"$lte": now}}, limit=limit)

@@ -1,0 +1,36 @@
+// The answers to one question: each plays in place, one at a time, and the arrow keys go between them.
+
+const playButtons = [...document.querySelectorAll("[data-plays]")];
+
+for (const [place, button] of playButtons.entries()) {
+  const answer = button.closest("li");
+  const [video, trouble] = [answer.querySelector("video"), answer.querySelector("[role=alert]")];
+  const label = button.querySelector("span");
+
+  button.addEventListener("click", ({ detail: clicks }) => {
+    if (clicks > 1) return;
+    if (!video.paused && !video.error) return video.pause();
+    // Nothing is fetched before this, so that the audit log lists only what was watched.
+    if (!video.src || video.error) video.src = button.dataset.plays;
+    [video.hidden, trouble.hidden] = [false, true];
+    answer.scrollIntoView({ block: "nearest" });
+    video.play().catch(() => {}); // The error event tells of a failure.
+  });
+
+  button.addEventListener("keydown", (event) => {
+    const next = playButtons[place + { ArrowDown: 1, ArrowUp: -1 }[event.key]];
+    if (!next) return;
+    event.preventDefault();
+    next.focus();
+  });
+
+  video.addEventListener("play", () => {
+    label.textContent = "Pause";
+    for (const other of document.querySelectorAll("video")) if (other !== video) other.pause();
+  });
+  video.addEventListener("pause", () => (label.textContent = "Play"));
+  video.addEventListener("error", () => {
+    [video.hidden, trouble.hidden] = [true, false];
+    label.textContent = "Play";
+  });
+}
