@@ -1,7 +1,7 @@
 """What a feature holds of an interview, as it hands it to the candidate's export."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from vivavoce_common.contracts.base import JsonObject
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
@@ -16,8 +16,8 @@ class Section(NamedTuple):
 
     name: str
     records: Sequence[JsonObject]
-    technical: bool = False
-    """The page only links to its file."""
+    shown_as: Literal["table", "fields", "link"] = "table"
+    """A table suits short records with the same fields, and a link what only a program reads."""
 
 
 class HeldFile(NamedTuple):
@@ -42,6 +42,6 @@ def as_stored(table: type[Table]) -> Exporter:
 
     async def export(ctx: "Context", interview: Interview) -> list[Holding]:
         documents = await ctx.store.documents_of(table, interview.id)
-        return [Section(table.name, documents, technical=True)]
+        return [Section(table.name, documents, "link")]
 
     return export

@@ -6,8 +6,10 @@ from pymongo.errors import AutoReconnect
 
 from tests.support.api import ok, problem, video_bytes
 from tests.support.candidates import completed, exported, interview_with_everything
+from tests.support.opensearch import OpenSearch
 from tests.support.system import QUICK_RETRIES
 from tests.support.traces import traces
+from tests.support.transcripts import interview_saying
 from tests.support.tus import Tus
 from tests.support.waiting import until
 from vivavoce_orchestrator.core.interviews.rules.media import Media
@@ -161,3 +163,15 @@ async def test_later_sweep_removes_what_a_frozen_replica_wrote(system, tmp_path)
     await Janitor(system.ctx).run_once(erasure["due_at"])
     await until(lambda: database.erasures.find_one({"sweeps": 2}))
     assert_gone(database, tmp_path)
+
+
+@pytest.mark.heavy
+@pytest.mark.timeout(900)
+async def test_search_server_keeps_nothing_of_an_erased_tenant(start_system, tmp_path):
+    with OpenSearch(tmp_path) as server:
+        system = await start_system(search_url=server.url)
+        api, worker = await system.tenant(TENANT), await system.worker("speech")
+        interview = await interview_saying(api, worker, MARKER)
+        await until(lambda: MARKER in str(server.document("vivavoce", interview["id"])))
+        await completed(system.api, ok(await system.api.delete(PATH)))
+        assert server.document("vivavoce", interview["id"]) == {}

@@ -33,7 +33,7 @@ async def export_emails(ctx: Context, interview: Interview) -> list[Holding]:
             else:
                 notices.append({"template": email.template, "sent": [_sending(job, email)]})
     files = [_held(each) for letter in letters.values() for each in letter.attachments]
-    return [Section("emails", [*written.values(), *notices]), *files]
+    return [Section("emails", [*written.values(), *notices], "fields"), *files]
 
 
 def _written(letter: EmailRequest) -> JsonObject:

@@ -4,6 +4,8 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from msgspec import Raw
+
 from vivavoce_common.contracts.interviews import InterviewResource
 from vivavoce_common.contracts.playback import COPY_FILE, PLAYBACK, POSTER_FILE
 from vivavoce_orchestrator.core.context import Context
@@ -12,7 +14,7 @@ from vivavoce_orchestrator.core.interviews.read import find_interview, job_resou
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video
 from vivavoce_orchestrator.core.jobs.rules.job import Job
 from vivavoce_orchestrator.features.exports.store import AuditTrail
-from vivavoce_orchestrator.infra import clock, exact_json
+from vivavoce_orchestrator.infra import clock
 
 _PLAYER_FILES = {f"{PLAYBACK}/{COPY_FILE}": "copy", f"{PLAYBACK}/{POSTER_FILE}": "poster"}
 
@@ -64,18 +66,17 @@ async def _access(ctx: Context, interview: Interview, jobs: Sequence[Job]) -> Se
 
 async def _jobs(ctx: Context, jobs: Sequence[Job]) -> Section:
     """Their results are as the machines gave them, before any correction."""
-    results = await ctx.store.jobs.results([job.id for job in jobs])
-    records = [
-        dict(job_resource(ctx, job).model_dump(), request=exact_json.decode(job.payload))
-        | {"result": exact_json.decode(results.get(job.id, "null"))}
-        for job in jobs
-    ]
-    return Section("jobs", records, technical=True)
+    records = []
+    for job in jobs:  # One at a time, and unparsed, since a result may be megabytes.
+        result = (await ctx.store.jobs.results([job.id])).get(job.id, "null")
+        texts = {"request": Raw(job.payload), "result": Raw(result)}
+        records.append(job_resource(ctx, job).model_dump() | texts)
+    return Section("jobs", records, "link")
 
 
 async def _events(ctx: Context, interview: Interview) -> Section:
     events = await ctx.store.events.of_interview(interview.id)
-    return Section("events", [event.resource().model_dump() for event in events], technical=True)
+    return Section("events", [event.resource().model_dump() for event in events], "link")
 
 
 async def _files_of(ctx: Context, video: Video) -> list[HeldFile]:

@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from vivavoce_common.contracts.interviews import InterviewResource
 from vivavoce_common.review import DESIGN_TOKENS, render_review
+from vivavoce_common.review.brand import Brand
 from vivavoce_common.review.wording import LANGUAGES, clock, wording_for
 from vivavoce_orchestrator.core.holdings import HeldFile
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
@@ -42,6 +43,8 @@ class Pages:
     def __init__(self, tenant: Tenant, now: datetime, *languages: str | None) -> None:
         """They are in the first of the languages that we write in."""
         self._language = next((each for each in languages if each in LANGUAGES), LANGUAGES[0])
+        # Without its logo, which may be on a server that would learn when the report is opened.
+        self._brand = Brand(tenant.branding.display_name, color=tenant.branding.color)
         self._shared = {
             "texts": TEXTS[self._language],
             "say": wording_for(self._language),
@@ -73,4 +76,4 @@ class Pages:
             for each in listed
             if each.path and each.file.kind == kind
         }
-        return render_review(interview, videos, self._language)
+        return render_review(interview, videos, self._language, brand=self._brand)

@@ -62,15 +62,14 @@ async def sweep_tenant(ctx: Context, erasure: Erasure) -> Counter[str]:
     async for ids in data.batches(store.interviews, tenant_id):
         removed += await remove(ctx, tenant_id, await bury(ctx, erasure, ids))
         await store.interviews.delete(ids)
+    async for ids in data.batches(store[Erasures], tenant_id):
+        for each in ids:
+            await store[Erasures].update(each, lambda e: tenants.superseded(e, clock.now()))
     for table in tables:
         removed += await _empty(ctx, tenant_id, table)
     await data.delete_rate(tenant_id)
     for key in erasure.unfinished_objects:
         await store.objects.delete(key)
-
-    async for ids in data.batches(store[Erasures], tenant_id):
-        for each in ids:
-            await store[Erasures].update(each, lambda e: tenants.superseded(e, clock.now()))
     return Counter({name: count for name, count in removed.items() if name not in erasure.counts})
 
 

@@ -60,7 +60,7 @@ async def export_prompts(ctx: Context, interview: Interview) -> list[Section]:
         }
         for job in prompts
     ]
-    return [Section("prompts", listed)]
+    return [Section("prompts", listed, "fields")]
 
 
 async def _prompts_about(ctx: Context, interview_id: str) -> list[Job]:

@@ -12,9 +12,7 @@ from vivavoce_orchestrator.features.uploads.store import Links, Parts
 
 async def export_uploads(ctx: Context, interview: Interview) -> list[Holding]:
     links = await ctx.store[Links].of_interviews([interview.id])
-    held: list[Holding] = [
-        Section(Links.name, [link.model_dump() for link in links], technical=True)
-    ]
+    held: list[Holding] = [Section(Links.name, [link.model_dump() for link in links], "link")]
     for link in links:
         if link.upload and link.upload.offset and not link.delivered:
             parts = chain(await ctx.store[Parts].of_link(link.id), link.upload)
