@@ -39,4 +39,5 @@ def save_in_parts(call: Call, target: Path) -> Exchange[Path]:
 
 
 def _file_name(reply: httpx.Response) -> str:
-    return Path(unquote(reply.headers["Content-Disposition"].rpartition("UTF-8''")[2])).name
+    plain, _, encoded = reply.headers["Content-Disposition"].partition("filename*=UTF-8''")
+    return Path(unquote(encoded) or plain.partition('filename="')[2].partition('"')[0]).name

@@ -1,11 +1,22 @@
 """Where the commands write their files."""
 
+import hashlib
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from vivavoce.commands.terminal import fail
+
+LONGEST_NAME = 50
+"""The characters kept of a name. At four bytes each, they fit any file system."""
+
+
+def file_name_for(candidate_id: str) -> str:
+    """A name that leads out of no folder, and is no other id's on any file system."""
+    readable = re.sub(r"[^\w-]+", "_", candidate_id).strip("_-")[:LONGEST_NAME]
+    return f"{readable}_{hashlib.sha256(candidate_id.encode()).hexdigest()[:10]}"
 
 
 def writable_ancestor(folder: Path) -> Path | None:

@@ -9,7 +9,7 @@ import typer
 from vivavoce import Client
 from vivavoce.client.jobs import POLL_SECONDS
 from vivavoce.client.resources import Receipt
-from vivavoce.commands.folders import saving_to
+from vivavoce.commands.folders import file_name_for, saving_to
 from vivavoce.commands.server import connect
 from vivavoce.commands.terminal import err, fail, out, plain
 
@@ -30,6 +30,8 @@ def export(
         ready = client.wait_for_export(client.export_candidate(candidate_id, language=language))
         if not ready.interviews:
             fail(f"This key's tenant holds no interview of {candidate_id}. Check the id.")
+        if target.is_dir():  # The server's name is the same for everyone on one day.
+            target /= f"{file_name_for(candidate_id)}.zip"
         saved = client.download_export(ready, target)
     out.print(plain(saved), soft_wrap=True)
 

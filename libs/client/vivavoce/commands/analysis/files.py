@@ -9,14 +9,12 @@ from urllib.parse import quote
 from vivavoce import Video
 from vivavoce.commands.analysis.playback import Playables
 from vivavoce.commands.analysis.sources import name_of
+from vivavoce.commands.folders import LONGEST_NAME
 from vivavoce_common.captions import render_captions
 from vivavoce_common.contracts.interviews import InterviewResource
 from vivavoce_common.contracts.speech import SpeechResult
 from vivavoce_common.review import render_review
 from vivavoce_common.review.results import parse
-
-LONGEST_NAME = 50
-"""The characters kept of a video's name. At four bytes each, they fit any file system."""
 
 
 def write_files(

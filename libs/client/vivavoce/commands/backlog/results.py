@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,9 +12,10 @@ from filelock import FileLock, Timeout
 from pydantic import Field, ValidationError
 
 from vivavoce import Client
-from vivavoce.commands.analysis.files import LONGEST_NAME, write_files
+from vivavoce.commands.analysis.files import write_files
 from vivavoce.commands.analysis.playback import Playables, add_playables
 from vivavoce.commands.backlog.candidates import Candidate, InputError
+from vivavoce.commands.folders import file_name_for
 from vivavoce_common.contracts.base import Model
 from vivavoce_common.contracts.interviews import InterviewResource
 
@@ -70,7 +70,7 @@ class Results:
             for answer in candidate.answers
         ]
         parts = [self._memory.id, self.options.as_flags(), candidate.id, candidate.reference]
-        return "batch-" + _digest(json.dumps([*parts, answers]))[:32]
+        return "batch-" + hashlib.sha256(json.dumps([*parts, answers]).encode()).hexdigest()[:32]
 
     def fix_options(self) -> None:
         """From now on, refuse a run whose options would have everyone analysed again."""
@@ -79,9 +79,7 @@ class Results:
             write_whole(self._memory_file, self._memory.model_dump_json())
 
     def report(self, candidate: Candidate) -> Path:
-        # The digest keeps apart the ids that a file system, or the clean-up here, would not.
-        name = re.sub(r"[^\w-]+", "_", candidate.id).strip("_-")[:LONGEST_NAME]
-        return self.folder / "reports" / f"{name}_{_digest(candidate.id)[:10]}" / "report.html"
+        return self.folder / "reports" / file_name_for(candidate.id) / "report.html"
 
     def finished(self, candidate: Candidate) -> InterviewResource | None:
         """The interview, if all its files were written and its answers are still these."""
@@ -135,7 +133,3 @@ def write_whole(path: Path, text: str) -> None:
     draft = path.with_name(f".{path.name}.draft")
     draft.write_text(text, "utf-8", newline="")
     draft.replace(path)
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
