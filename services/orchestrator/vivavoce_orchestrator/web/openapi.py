@@ -5,9 +5,12 @@ from functools import cache
 from typing import Any
 
 from fastapi import FastAPI
+from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from vivavoce_common.contracts.errors import Problem
 from vivavoce_common.contracts.fields import MAX_METADATA_BYTES, MAX_METADATA_DEPTH, MAX_URL_LENGTH
+from vivavoce_common.contracts.privacy import ExportResult
+from vivavoce_common.contracts.prompts import Digest, PromptResult
 from vivavoce_common.contracts.submissions import MAX_VIDEOS
 from vivavoce_orchestrator.core.feature import Feature
 from vivavoce_orchestrator.web import problems
@@ -20,6 +23,7 @@ for it, follow the event feed, or take a webhook.
 
 - **Authentication.** Send `Authorization: Bearer KEY`. A key belongs to one tenant and has a role:
   `viewer` reads, `integrator` submits, `operator` steers queues, and `admin` runs the installation.
+  A `monitor` reads only metrics and demand.
 - **Errors** are `application/problem+json`. `code` is stable, and `detail` names the cure.
 - **Repeats** are safe with an `Idempotency-Key`. After 429 or 503, wait for `Retry-After`.
 - **Lists** are `{{items, nextCursor}}`, and take `cursor` and `limit` (up to {MAX_PAGE:,}).
@@ -60,6 +64,7 @@ def describe(app: FastAPI, features: Sequence[Feature]) -> None:
         document["info"] |= {"description": DESCRIPTION, "license": {"name": "Apache-2.0"}}
         document["tags"] = _tags(document, features)
         _share_problems(document)
+        _name_job_results(document)
         for operation in _operations(document["paths"]):
             operation["summary"] = operation["summary"].capitalize()
         return document
@@ -90,3 +95,20 @@ def _share_problems(document: dict[str, Any]) -> None:
             if reply := operation["responses"].get(status):
                 content = {problems.MEDIA_TYPE: {"schema": schema, "example": example.model_dump()}}
                 reply["content"] = reply["content"] | content
+
+
+class _JobResultNames(GenerateJsonSchema):
+    def normalize_name(self, name: str) -> str:
+        """Keep a prompt's `Usage` apart from a tenant's, which the document already holds."""
+        return "TokenUsage" if name == "Usage" else super().normalize_name(name)
+
+
+def _name_job_results(document: dict[str, Any]) -> None:
+    """Add the shapes of a job's `result`. No route refers to them, since any object may be one."""
+    _, described = models_json_schema(
+        [(shape, "serialization") for shape in (Digest, ExportResult, PromptResult)],
+        ref_template="#/components/schemas/{model}",
+        schema_generator=_JobResultNames,
+    )
+    for name, schema in described["$defs"].items():
+        document["components"]["schemas"].setdefault(name, schema)
