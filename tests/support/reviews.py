@@ -1,8 +1,11 @@
 """Interviews with made-up results, as the review page receives them."""
 
+from datetime import timedelta
+
 from tests.support.api import ok
 from vivavoce import sample
 from vivavoce_common.contracts.interviews import InterviewResource
+from vivavoce_orchestrator.infra import clock
 
 SECONDS = 11
 LINES = {0.5: "Last year I led a team.", 5.5: "Um, we finished two weeks early."}
@@ -77,22 +80,28 @@ def interview(*answers, **changes):
     )
 
 
-async def analysed(system, *transcripts, api=None, **fields):
-    """An interview of the sample's video on a real orchestrator, with these speech results."""
-    api, worker = api or system.api, await system.worker("speech")
-    content = sample.answers()[0][0].read_bytes()
+async def analysed(system, *transcripts, content=None, **fields):
+    """An interview on a real orchestrator with these speech results, by default of the sample."""
+    api, worker = system.api, await system.worker("speech")
+    content = content or sample.answers()[0][0].read_bytes()
     videos = [{"mediaId": await api.upload(content)} for _ in transcripts]
     submitted = await api.submit(videos, analyses=["speech"], **fields)
     for _ in transcripts:
         taken = await worker.take()
         ok(await taken.complete(transcripts[int(taken.body["videoId"]) - 1]))
-    await api.get(f"/api/v1/interviews/{submitted['id']}?wait=60")
+    await api.ended(submitted)
     return submitted
 
 
 async def link_to(api, interview, **body):
     path = f"/api/v1/interviews/{interview['id']}/review-link"
     return ok(await api.post(path, json=body or None))
+
+
+def pass_a_week(monkeypatch):
+    """Move the clock of this process's orchestrators past the end of a usual link."""
+    later = clock.now() + timedelta(days=7, minutes=1)
+    monkeypatch.setattr(clock, "now", lambda: later)
 
 
 def _span(start, seconds, **fields):

@@ -70,8 +70,8 @@ def _progress_notices(video: VideoResource, say: Wording) -> Iterator[Notice]:
             failed[explain(step.error, say)].append(say.term("step", name))
         elif step.status != "completed":
             yield _unfinished_notice(name, step, say)
-    for cause, names in failed.items():
-        yield Notice("danger", say("step_status.failed", step=", ".join(names)), cause)
+    for reason, names in failed.items():
+        yield Notice("danger", say("step_status.failed", step=", ".join(names)), reason)
     if video.error and video.error not in errors:
         yield Notice("danger", say("status.failed"), explain(video.error, say))
 
