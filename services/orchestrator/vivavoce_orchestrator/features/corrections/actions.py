@@ -1,5 +1,6 @@
 """Store corrections with their video."""
 
+import asyncio
 from datetime import datetime
 
 from vivavoce_common.contracts.corrections import TranscriptRequest
@@ -31,7 +32,9 @@ async def correct(
         if (video := interview.video(video_id)) is None:
             raise NotFoundError("video")
         machine = await machine_transcript(ctx, interview, video)
-        changed = rules.correct(interview, video, machine, request, key_id, now)
+        changed = await asyncio.to_thread(  # It goes through every word, of up to two hours.
+            rules.correct, interview, video, machine, request, key_id, now
+        )
         if changed is not interview and not audited:
             await audit_as(
                 ctx, key_id, "transcript.corrected", interview_id, now, tenant_id, viewer=viewer

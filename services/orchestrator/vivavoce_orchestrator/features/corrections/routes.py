@@ -4,11 +4,11 @@ from fastapi import Response
 
 from vivavoce_common.contracts.corrections import TranscriptRequest
 from vivavoce_common.contracts.interviews import InterviewResource
-from vivavoce_orchestrator.core.interviews.read import show_interview
+from vivavoce_orchestrator.core.interviews.routes.replies import interview_reply
 from vivavoce_orchestrator.features.corrections.actions import correct
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.web.parameters import Ctx, Integrator
-from vivavoce_orchestrator.web.routing import Exact, api_router
+from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Interviews", "/api/v1/interviews")
 
@@ -22,4 +22,4 @@ async def correct_transcript(
     interview = await correct(
         ctx, caller.tenant.id, caller.key.id, interview_id, video_id, request, now
     )
-    return Exact(await show_interview(ctx, interview, now))
+    return await interview_reply(ctx, interview)
