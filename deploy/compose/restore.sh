@@ -25,7 +25,7 @@ if [[ $media_store == s3://* ]]; then
 else
   in_orchestrator tar -x --no-overwrite-dir -C "$media_store" <"$folder/media.tar"
   # Retention and erasure would never find an object that arrived after the dump.
-  known=$(for kind in media files reports upload_parts; do
+  known=$(for kind in media files reports exports upload_parts; do
     fields_of "$kind" tenant_id,_id || exit
   done)
   tr , / <<<"$known" | in_orchestrator bash -e -o pipefail -c '

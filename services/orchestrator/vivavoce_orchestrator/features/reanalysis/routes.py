@@ -4,11 +4,11 @@ from fastapi import Response
 
 from vivavoce_common.contracts.interviews import InterviewResource
 from vivavoce_common.contracts.submissions import ReanalysisRequest
-from vivavoce_orchestrator.core.interviews.read import show_interview
+from vivavoce_orchestrator.core.interviews.routes.replies import interview_reply
 from vivavoce_orchestrator.features.reanalysis.actions import reanalyze
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.web.parameters import Ctx, IdempotencyKey, Integrator
-from vivavoce_orchestrator.web.routing import Exact, api_router
+from vivavoce_orchestrator.web.routing import api_router
 
 router = api_router("Interviews", "/api/v1/interviews")
 
@@ -28,4 +28,4 @@ async def reanalyze_interview(
     """
     now = clock.now()
     interview = await reanalyze(ctx, caller, interview_id, request or ReanalysisRequest(), key, now)
-    return Exact(await show_interview(ctx, interview, now), 202)
+    return await interview_reply(ctx, interview, 202)
