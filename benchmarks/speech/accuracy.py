@@ -17,6 +17,8 @@ from tests.support.sounds import noise, silence, write
 
 _SHORT_SECONDS = 8
 _CLEAR_PAUSE_SECONDS = 0.6
+_ASTRAY_SECONDS = 1.5
+"""With a strong accent the aligner loses its place for whole sentences, which are left out."""
 _WORDLESS = ["speech/music_vibe_ace.ogg", "video/mediarecorder_chrome57.webm"]
 
 
@@ -28,7 +30,12 @@ def main(model=None):
             known = clips(language)
             results = [analyze(clip.path, None) for clip in known]
             report_words(language, known, results)
-        report_times(peer.align(known, folder), results)
+        report_times("Native", peer.align(known, folder), results)
+        learners = clips("en", "accents")
+        pairs = zip(peer.align(learners, folder), learners, strict=True)
+        # The alignment's settings were chosen on the others.
+        aligned, held_out = zip(*[pair for pair in pairs if pair[0]][1::2], strict=True)
+        report_times("Second language", aligned, [analyze(clip.path) for clip in held_out])
 
         wordless = [MEDIA / name for name in _WORDLESS]
         for name, sound in {
@@ -53,8 +60,8 @@ def report_words(language, known, results):
         print(f"{len(short)} short clips: {cpu:.2f} CPU-s for {seconds:.1f} s on average")
 
 
-def report_times(alignments, results):
-    errors, pauses_found, pauses_real = [], [], []
+def report_times(name, alignments, results):
+    errors, astray, pauses_found, pauses_real = [], 0, [], []
     for aligned, result in zip(alignments, results, strict=True):
         if not aligned:
             continue
@@ -64,15 +71,18 @@ def report_times(alignments, results):
             for (_, start, end), word in zip(
                 aligned[theirs_at:][:size], result.words[ours_at:], strict=False
             ):
-                errors += [abs(word.start - start), abs(word.end - end)]
+                if abs(word.start - start) > _ASTRAY_SECONDS:
+                    astray += 1
+                else:
+                    errors += [abs(word.start - start), abs(word.end - end)]
         gaps = [(before[2], after[1]) for before, after in pairwise(aligned)]
         pauses = [(pause.start, pause.end) for pause in result.pauses]
         clear = [gap for gap in gaps if gap[1] - gap[0] >= _CLEAR_PAUSE_SECONDS]
         pauses_found += [_half_covered(gap, pauses) for gap in clear]
         pauses_real += [_half_covered(pause, gaps) for pause in pauses]
     print(
-        f"Word edges: {len(errors)}, mean error {np.mean(errors):.3f} s,",
-        f"{np.mean(np.array(errors) <= 0.2):.0%} within 0.2 s",
+        f"{name}: {len(errors)} word edges, mean error {np.mean(errors):.3f} s,",
+        f"{np.mean(np.array(errors) <= 0.2):.0%} within 0.2 s; {astray} words left out",
     )
     print(
         f"Pauses: {sum(pauses_found)} of {len(pauses_found)} found,",

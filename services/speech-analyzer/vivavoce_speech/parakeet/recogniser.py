@@ -12,7 +12,7 @@ from vivavoce_speech.parakeet.checkpoint import Config
 from vivavoce_speech.parakeet.decoding import decode
 from vivavoce_speech.parakeet.languages import LANGUAGES
 from vivavoce_speech.parakeet.spectrogram import hop_for, log_mel
-from vivavoce_speech.parakeet.spelling import Speller
+from vivavoce_speech.parakeet.spelling import SpelledWord, Speller
 from vivavoce_speech.parakeet.spotting import with_terms
 from vivavoce_speech.parakeet.timing import place
 from vivavoce_speech.parakeet.transducer import Transducer
@@ -23,6 +23,7 @@ from vivavoce_speech.windows import FRAME_SAMPLES, frame_power
 
 _MARGIN_FRAMES = 5
 """A tenth of a second at each end of a silence is kept, which is enough to place a comma."""
+_GUESS_CONFIDENCE = 0.5
 _ABOVE_BACKGROUND = 10
 _SILENT_POWER = (1e-3, 1e-2)
 """Relative to the speech. Sound 30 dB under it is silence, and so is background 20 dB under it."""
@@ -47,18 +48,21 @@ class ParakeetRecogniser:
         mel = log_mel(samples, self._config.num_mel_bins, hop)
         (sound,) = self._encoder.run(None, {"mel": mel[None, None]})
         words = self._speller.words(decode(sound, self._transducer, self._speller))
+        if len(words) > 1 and _is_guessed(words[-1]):
+            words.pop()
         words = with_terms(words, terms, sound, self._transducer, self._speller)
 
-        step_frames = self._config.subsampling_factor * hop / FRAME_SAMPLES
-
-        def frame(step: int) -> int:
-            return int(frames[min(round(step * step_frames), len(frames) - 1)])
-
+        step = self._config.subsampling_factor * hop / FRAME_SAMPLES
         drafted = [
-            PlacedWord(word.text, frame(word.start), frame(word.end) + 1, word.confidence)
-            for word in words
+            PlacedWord(w.text, round(w.start * step), round(w.end * step) + 1, w.confidence)
+            for w in words
         ]
-        return place(drafted, speech.voice.likely)
+        return place(drafted, speech, frames)
+
+
+def _is_guessed(last: SpelledWord) -> bool:
+    """Where the sound ends inside a sentence, the model may write the word that would follow."""
+    return last.text[-1].isalnum() and last.confidence < _GUESS_CONFIDENCE
 
 
 def _audible(speech: Speech) -> Mask:

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 from vivavoce_speech.checkpoints import TOKENIZER
 from vivavoce_speech.parakeet.transducer import Token
 
-CLOSING_MARKS = tuple(".?!")
+_CLOSING_MARKS = tuple(".?!")
 _SPACE = "\N{LOWER ONE EIGHTH BLOCK}"
 
 
@@ -62,7 +62,7 @@ class Speller:
         return self._piece(token).startswith(" ")
 
     def ends_sentence(self, token: int) -> bool:
-        return self._piece(token).endswith(CLOSING_MARKS)
+        return self._piece(token).endswith(_CLOSING_MARKS)
 
     def _piece(self, token: int) -> str:
         """Empty for `<unk>`, which stands for a character that the model cannot write."""

@@ -1,93 +1,128 @@
 """Placing Parakeet's words on the speech that they came from.
 
-The transducer writes a token up to a few tenths of a second early or late. So the voice decides
-where a phrase starts and ends, and inside it the words' lengths even out the tokens' times.
+The transducer writes a token up to a few tenths of a second early or late. So the words are aligned
+with the sound by a hidden Markov model, whose states are each word's sounds in turn, with a pause
+after each word that may be skipped. The tokens' times keep it from straying. Costs are in log
+probability.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
-from vivavoce_speech.masks import Mask, bridged, runs, widened
-from vivavoce_speech.parakeet.spelling import CLOSING_MARKS
-from vivavoce_speech.timing import LONGEST_STOP_FRAMES, PlacedWord
+from vivavoce_speech.masks import Mask, bridged, runs
+from vivavoce_speech.parakeet import sounds
+from vivavoce_speech.recogniser import Speech
+from vivavoce_speech.timing import LONGEST_STOP_FRAMES, PlacedWord, uncovered
+from vivavoce_speech.windows import FRAME_SAMPLES
 
+Table = NDArray[np.float64]
+
+_PAUSE = -1
+_VOWEL_STATES = 3
+"""A vowel lasts about three times as long as a consonant."""
 _LAG_FRAMES = 2
-"""On average, a word's first token comes this long after the word has started."""
+"""On average, a token comes this long after its sound."""
+_START_SPREAD_FRAMES, _END_SPREAD_FRAMES = 3, 6
+"""For each such distance from its tokens, a word's start or end costs 1."""
+_SOUND_WEIGHT = 0.4
+"""Neighbouring frames say much the same, so each counts for less than one."""
+_SKIP_COST = 4
+"""For a letter that is not said."""
+_STOP_COST, _SILENCE_COST, _WORDLESS_COST, _LEFT_OUT_COST = 0.5, 1.5, 3, 20
+"""For a word's frame in a short silence, in a long one, in voice that is no part of any word, and
+beyond a silence that the model did not hear."""
+_VOICED_PAUSE_COST = 1
 _ONSET_FRAMES, _TAIL_FRAMES = 12, 30
-"""The voice that a word may have before its tokens and after them. More is no part of it."""
-_LAST_WORD_FRAMES = 12
-"""A word before a pause is drawn out, so a token nearer to the pause opens the next phrase."""
-_DIGIT_LETTERS = 4
-"""A word lasts in proportion to its letters, and a digit is a whole word."""
-_PACE_WORDS = 3
-"""The local pace is taken from this many words on each side."""
-_LENGTH_WEIGHT = 0.5
-"""How much a word's expected length counts, where its token's time counts 1."""
-_CARRIED_SHARE = 0.5
-"""Where the token at an end of a phrase is early or late, the next is so by this share."""
+"""With this much voice before a phrase's tokens, or after a token, the voice is no part of a word.
+It is a filler, or words that were missed."""
+_UNSAID_COST = 1
+"""For each state that is not reached when the sound ends."""
+_LEAST_CHANCE = 1e-100
 
 
-def place(drafted: list[PlacedWord], voiced: Mask) -> list[PlacedWord]:
-    """The words, which come with their tokens' frames, with the frames on which they were said."""
+def place(drafted: list[PlacedWord], speech: Speech, heard: NDArray[np.intp]) -> list[PlacedWord]:
+    """The words with the frames of the window on which they were said.
+
+    They come with their tokens' times, which count only the frames that the model `heard`.
+    Last words for which no sound is left were not said, and are dropped.
+    """
     if not drafted:
         return []
-    speech = bridged(voiced, LONGEST_STOP_FRAMES)
-    near = widened(speech, LONGEST_STOP_FRAMES)
+    drafted = [replace(word, start=max(word.start - _LAG_FRAMES, 0)) for word in drafted]
+    kinds, firsts, pauses = [_PAUSE], [], []
     for word in drafted:
-        # The voice detector misses words in noise.
-        if not near[word.start : word.end].any():
-            speech[word.start : word.end] = True
-    phrases = runs(speech)
+        firsts.append(len(kinds))
+        for kind in sounds.spelt(word.text):
+            kinds += [kind] * (_VOWEL_STATES if kind == sounds.VOWEL else 1)
+        pauses.append(len(kinds))
+        kinds.append(_PAUSE)
 
-    def phrase_of(word: PlacedWord) -> tuple[int, int]:
-        """The one that it overlaps most, or else the nearest."""
-        at = int(np.argmax([min(word.end, end) - max(word.start, start) for start, end in phrases]))
-        start, end = phrases[at]
-        is_last = word.text.endswith(CLOSING_MARKS) or word.start <= start or at + 1 == len(phrases)
-        return phrases[at + 1 if end - word.start < _LAST_WORD_FRAMES and not is_last else at]
+    frames = np.arange(len(heard))[:, None]
+    starts, ends = np.array([(word.start, word.end - _LAG_FRAMES) for word in drafted]).T
+    entering = np.ones((len(heard), len(kinds)))
+    entering[:, firsts] = np.exp(-np.abs(frames - starts) / _START_SPREAD_FRAMES)
+    entering[:, pauses] = np.exp(-np.abs(frames - ends) / _END_SPREAD_FRAMES)
+    skipping = np.full(len(kinds), np.exp(-_SKIP_COST))
+    skipping[pauses], skipping[firsts] = 1, 0
+    fitting = np.exp(_frame_scores(drafted, speech, heard))[:, kinds]
+    left = _leaving_frames(fitting, entering + _LEAST_CHANCE, skipping)
 
-    placed: list[PlacedWord] = []
-    for (start, end), words in groupby(drafted, phrase_of):
-        for run in _unbroken(list(words)):
-            free = placed[-1].end if placed else 0
-            first = start if run[0].start - start <= _ONSET_FRAMES else run[0].start - _LAG_FRAMES
-            last = end if end - run[-1].end <= _TAIL_FRAMES else run[-1].end
-            first = min(max(first, free), len(speech) - 1)
-            edges = _edges(run, first, min(max(last, first + len(run)), len(speech)))
-            spans = zip(run, pairwise(edges), strict=True)
-            placed += [replace(word, start=a, end=b) for word, (a, b) in spans]
+    placed, free = [], 0
+    for word, first, pause in zip(drafted, firsts, pauses, strict=True):
+        if (start := max(left[first - 1], free)) >= len(heard):
+            break
+        free = max(left[pause - 1], start + 1)
+        placed.append(replace(word, start=int(heard[start]), end=int(heard[free - 1]) + 1))
     return placed
 
 
-def _unbroken(words: list[PlacedWord]) -> Iterator[list[PlacedWord]]:
-    """A phrase's words, split where the voice goes on without any, as it does in a filler."""
-    cuts = [at for at, (a, b) in enumerate(pairwise(words), 1) if b.start - a.end > _TAIL_FRAMES]
-    return (words[a:b] for a, b in pairwise([0, *cuts, len(words)]))
-
-
-def _edges(words: list[PlacedWord], start: int, end: int) -> list[int]:
-    """The frames that divide the words from `start` to `end`, as fit best by least squares."""
-    written = np.array([word.start - _LAG_FRAMES for word in words] + [words[-1].end], float)
-    order = np.arange(len(written))
-    carried = _CARRIED_SHARE**order
-    written += (start - written[0]) * carried + (end - written[-1]) * carried[::-1]
-    written[0], written[-1] = start, end
-    letters = np.array([_letters(word.text) for word in words])
-    around = np.abs(np.subtract.outer(*2 * [np.arange(len(words))])) <= _PACE_WORDS
-    expected = letters * (around @ np.diff(written)) / (around @ letters)
-    inner = np.diff(np.eye(len(written)), axis=0)[:, 1:-1]
-    matrix = np.eye(len(words) - 1) + _LENGTH_WEIGHT * inner.T @ inner
-    written[1:-1] += np.linalg.solve(
-        matrix, _LENGTH_WEIGHT * inner.T @ (expected - np.diff(written))
+def _frame_scores(drafted: list[PlacedWord], speech: Speech, heard: NDArray[np.intp]) -> Table:
+    """How well each frame fits each kind of sound and, in the last column, a pause."""
+    voiced = speech.voice.likely[heard]
+    phrases = bridged(speech.voice.likely, LONGEST_STOP_FRAMES)[heard]
+    costs = np.select(
+        [np.diff(heard, prepend=heard[0]) > 1, _wordless(drafted, phrases), ~phrases, ~voiced],
+        [_LEFT_OUT_COST, _WORDLESS_COST, _SILENCE_COST, _STOP_COST],
     )
-    # Each word keeps at least one frame, as far as there is room.
-    slack = np.clip(np.rint(written) - order, start, max(end - len(words), start))
-    return [min(int(edge), end) for edge in np.maximum.accumulate(slack) + order]
+    fits = sounds.fits(speech.samples.reshape(-1, FRAME_SAMPLES)[heard], voiced)
+    return np.column_stack([_SOUND_WEIGHT * fits - costs[:, None], -_VOICED_PAUSE_COST * voiced])
 
 
-def _letters(text: str) -> int:
-    letters, digits = (sum(map(kind, text)) for kind in (str.isalpha, str.isdigit))
-    return letters + _DIGIT_LETTERS * digits
+def _wordless(drafted: list[PlacedWord], phrases: Mask) -> Mask:
+    wordless = np.zeros_like(phrases)
+    for start, end in runs(phrases & uncovered(drafted, len(phrases))):
+        follows_token = start > 0 and phrases[start - 1]
+        wordless[start:end] = end - start >= (_TAIL_FRAMES if follows_token else _ONSET_FRAMES)
+    return wordless
+
+
+def _leaving_frames(fitting: Table, entering: Table, skipping: Table) -> list[int]:
+    """For each state, the median of the frame at which it is left, by the forward-backward method.
+
+    Each frame stays in its state, or is `entering` the next, or the one after by `skipping`.
+    """
+    frames, states = fitting.shape
+    chances, forward = np.zeros_like(fitting), np.eye(1, states)[0]
+    for frame in range(frames):
+        arriving = np.zeros(states)
+        arriving[1:] = forward[:-1]
+        arriving[2:] += forward[:-2] * skipping[1:-1]
+        forward = _scaled((forward + arriving * entering[frame]) * fitting[frame])
+        chances[frame] = forward
+    backward = _scaled(np.exp(-_UNSAID_COST * np.arange(states - 2, -2, -1).clip(0)))
+    for frame in reversed(range(frames)):
+        chances[frame] *= backward
+        backward *= fitting[frame]
+        entered = backward * entering[frame]
+        backward[:-1] += entered[1:]
+        backward[:-2] += entered[2:] * skipping[1:-1]
+        backward = _scaled(backward)
+    up_to = chances.cumsum(axis=1)
+    return [int(count) for count in (up_to > up_to[:, -1:] / 2).sum(axis=0)]
+
+
+def _scaled(chances: Table) -> Table:
+    """With a sum of 1, and none so small that it would round to nothing."""
+    return np.asarray(chances / chances.sum() + _LEAST_CHANCE)
