@@ -68,7 +68,7 @@ def test_point_that_misquotes_or_judges_is_dropped(text, quote):
         ("She led 500 people.", "led the team"),
         ("She should be hired.", "led the team"),
         ("Long. " * 100, "led the team"),
-        ("", "led the team"),
+        ("...", "led the team"),
     ],
 )
 def test_wording_that_cannot_be_trusted_gives_way_to_the_candidates_sentence(text, quote):

@@ -93,7 +93,8 @@ def _point(claim: Claim, said: OwnWords, video_id: str) -> Point | None:
 def _may_stand(text: str, passage: Passage, said: OwnWords) -> bool:
     """Whether the model's own wording may be shown."""
     return (
-        0 < len(text) <= MAX_TEXT_CHARACTERS
+        any(map(str.isalpha, text))
+        and len(text) <= MAX_TEXT_CHARACTERS
         and len(passage.words) >= MIN_QUOTE_WORDS
         and set(_NUMBER.findall(text)) <= set(_NUMBER.findall(said.text))
         and not _ORDER_TO_A_MODEL.search(fold(said.text))
