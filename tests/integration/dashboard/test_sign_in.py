@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+from httpx import URL
+
 from tests.support.api import ok, problem
 from tests.support.dashboard import form_token, sign_in_link, signed_in
 from tests.support.system import ADMIN_KEY
@@ -35,7 +37,12 @@ async def test_a_key_signs_in_through_our_own_form_only_and_leads_to_our_own_pag
     assert {"HttpOnly", "SameSite=lax", "Path=/dashboard"} <= set(cookie.split("; "))
     assert ADMIN_KEY not in cookie
     assert await is_signed_in(visitor)
-    for elsewhere in ("//example.com", "https://example.com/dashboard", "/dashboard/../docs"):
+    for wanted in ("/dashboard/tenants/acme.eu", "/dashboard/jobs/a%20b?q=Ay%C5%9Fe+Y."):
+        form_address = (await stranger.get(wanted)).headers["location"]
+        reply = await sign_in(visitor, ADMIN_KEY, **URL(form_address).params)
+        assert reply.headers["location"] == wanted
+    outside = ("/dashboard/../docs", "/dashboard/%2e%2E/docs", "/dashboard/..?a", "/dashboard.x")
+    for elsewhere in ("//example.com", "https://example.com/dashboard", *outside):
         reply = await sign_in(visitor, ADMIN_KEY, next=elsewhere)
         assert reply.headers["location"] == "/dashboard"
 

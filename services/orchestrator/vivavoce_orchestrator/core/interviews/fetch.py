@@ -106,4 +106,4 @@ async def _refusal(response: httpx.Response) -> JobError:
         return JobError(
             "url_expired", f"{answered}: the address has expired or its signature is wrong. {cure}"
         )
-    return JobError("download_failed", f"{answered}. Check that videoUrl leads to the file.")
+    return JobError("download_failed", f"{answered}. Check that the address leads to the file.")

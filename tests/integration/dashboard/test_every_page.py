@@ -1,0 +1,115 @@
+"""What must hold on every page. The pages come from the router, so a new one is checked too."""
+
+import re
+from collections import defaultdict
+
+from playwright.async_api import expect
+from starlette.responses import Response
+
+from tests.support import reviews
+from tests.support.api import ok
+from tests.support.browser import PHONE, expect_accessible, open_page
+from tests.support.dashboard import button, open_dashboard
+from tests.support.operations import do
+from tests.support.waiting import until
+from tests.support.webhooks import add_endpoint, deliveries
+from vivavoce_orchestrator.app import FEATURES
+from vivavoce_orchestrator.dashboard import section_routers
+from vivavoce_orchestrator.dashboard.routes import missing, sign_in
+
+QUESTION = "What are you proud of?"
+FOR_PROGRAMMERS = re.compile(
+    r"\b(GET|POST|PUT|PATCH|DELETE)\b|/api/v1|vivavoce \w+|\^\[|\{\"|Unprocessable"
+)
+FAULTS_ON_A_PHONE = """() => [
+    ...[...document.querySelectorAll("td")]
+        .filter((cell) => cell.textContent.trim() && !cell.checkVisibility())
+        .map((cell) => `hidden: ${cell.dataset.label}`),
+    ...[document.documentElement, ...document.querySelectorAll(".scroll")]
+        .filter((box) => box.scrollWidth > box.clientWidth)
+        .map((box) => `scrolls sideways: ${box.tagName}`),
+]"""
+
+
+async def fill(system, web):
+    """Give every page something to show, and return a value for each parameter of a path."""
+    api = system.api
+    await add_endpoint(api, web.serve("/hook", Response(status_code=500)), description="Our ATS")
+    await do(await system.tenant("acme.eu", "operator"), "stop", queue="echo")
+    await do(api, "stop", queue="other")
+    await api.submit(analyses=["other"])
+    (await system.worker("speech")).answer_all(reviews.speech())
+    videos = [
+        {"mediaId": await api.upload(), "question": QUESTION},
+        {"videoUrl": f"{web.url}/missing.mp4"},
+    ]
+    names = {"candidateId": "Ayşe Yılmaz", "externalId": "application-204"}
+    interview = await api.ended(await api.submit(videos, analyses=["speech"], **names))
+    await until(lambda: deliveries(api, status="failing"))
+
+    async def searchable():
+        return ok(await api.get("/api/v1/search?q=weeks"))["hits"]
+
+    await until(searchable)
+    return {
+        "interview_id": interview["id"],
+        "job_id": interview["videos"][1]["steps"]["fetch"]["jobId"],
+        "tenant_id": "acme.eu",
+        "path": "nope",
+    }
+
+
+def addresses(values):
+    routers = (*section_routers(FEATURES), sign_in.router, missing.router)
+    paths = [
+        route.path_format for each in routers for route in each.routes if "GET" in route.methods
+    ]
+    queries = defaultdict(str, {"/dashboard/search": "?q=weeks"})
+    return [path.format_map(values) + queries[path] for path in paths]
+
+
+async def test_every_page_is_accessible_plainly_worded_and_whole_on_a_phone(system, browser, web):
+    values = await fill(system, web)
+    async with open_page(browser, viewport=PHONE["viewport"]) as page:
+        await open_dashboard(page, system)
+        checked = 0
+        for address in addresses(values):
+            reply = await page.request.get(system.url + address)
+            assert reply.ok or address == "/dashboard/nope", (address, await reply.text())
+            if not reply.headers["content-type"].startswith("text/html"):
+                continue
+            await page.goto(system.url + address)
+            assert await page.evaluate(FAULTS_ON_A_PHONE) == [], address
+            assert not FOR_PROGRAMMERS.search(await page.inner_text("body")), address
+            await expect_accessible(page)
+            for opener in await page.locator("[data-opens]:visible").all():
+                await opener.click()
+                await expect_accessible(page)
+                await page.keyboard.press("Escape")
+            checked += 1
+    assert checked >= 15
+
+
+async def test_refusals_are_worded_for_the_reader(system, page):
+    await open_dashboard(page, system, "/tenants/")
+    await button(page, "New tenant").click()
+    await page.get_by_label("Name").fill("Acme")
+    field, complaint = page.get_by_label("Id", exact=True), page.get_by_role("alert")
+    # Without the browser's own check, which a server's refusal must not depend on.
+    await field.evaluate("field => field.form.noValidate = true")
+    for tenant_id, words in {"acme corp": "Id: ", "default": "Id: Another tenant has it."}.items():
+        await field.fill(tenant_id)
+        await button(page, "Create").click()
+        await expect(complaint).to_contain_text(words)
+        await expect(field).to_be_focused()
+        assert not FOR_PROGRAMMERS.search(await complaint.inner_text())
+
+    for path, status, words in (
+        ("/nope", 404, "There is no such page."),
+        ("/sign-out", 404, "There is no such page."),
+        ("/jobs/nope", 404, "There is no such job."),
+        ("/jobs?page=first", 422, "address is not valid"),
+        ("/jobs?queue=nope", 422, "There is no such queue."),
+    ):
+        assert (await page.goto(f"{system.url}/dashboard{path}")).status == status
+        await expect(page.get_by_role("main")).to_contain_text(words)
