@@ -54,6 +54,7 @@ async def fill(system, web):
     return {
         "interview_id": interview["id"],
         "job_id": interview["videos"][1]["steps"]["fetch"]["jobId"],
+        "video_id": "1",
         "tenant_id": "acme.eu",
         "path": "nope",
     }
@@ -87,7 +88,7 @@ async def test_every_page_is_accessible_plainly_worded_and_whole_on_a_phone(syst
                 await expect_accessible(page)
                 await page.keyboard.press("Escape")
             checked += 1
-    assert checked >= 15
+    assert checked >= 17
 
 
 async def test_refusals_are_worded_for_the_reader(system, page):

@@ -72,6 +72,16 @@ async def test_a_failing_delivery_is_found_and_replayed_to_arrive_once(start_sys
     await expect(page.locator("#endpoints .badge")).to_have_text("Enabled")
     assert len(audited(system, "webhook.tested")) == 1
 
+    async def lose_reply(route):
+        await route.fetch()
+        await route.abort()
+
+    await page.route("**/test", lose_reply, times=1)
+    for outcome in ("cannot be reached", "Sending a test event."):
+        await button(page, "Test").click()
+        await expect(page.locator("#toast")).to_contain_text(outcome)
+    assert [event.type for event in await system.events()].count("webhook.test") == 2
+
 
 async def test_each_cause_has_its_row_its_host_and_its_own_jobs(start_system, page, web):
     system = await start_system(queues={"fetch": {"attempts": 1}, "webhook": {"attempts": 1}})

@@ -12,48 +12,33 @@ const unanswered = new WeakMap();
 
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-/** Resolves to the reply's JSON, or rejects with words for the reader. */
-function post(url, body, onProgress, key) {
-  return new Promise((resolve, reject) => {
-    // Unlike fetch, this tells how far an upload has come.
-    const request = new XMLHttpRequest();
-    request.open("POST", url);
-    request.responseType = "json";
-    request.setRequestHeader("X-Form-Token", FORM_TOKEN);
-    if (key) request.setRequestHeader("Idempotency-Key", key);
-    request.upload.onprogress = onProgress;
-    request.onerror = () => reject(new Error("Vivavoce cannot be reached. Try again."));
-    request.onload = () => {
-      if (request.status < 300) resolve(request.response);
-      else reject(new Error(request.response?.detail ?? "Vivavoce cannot answer. Try again."));
-    };
-    request.send(body);
-  });
-}
-
 /** Sending the same again after a lost reply repeats its key, so the server acts once. */
-async function postOnce(form, url, body) {
+function idempotencyKey(form, url, body) {
   const last = unanswered.get(form);
   const repeated = last?.url === url && last.body === body;
   const key = repeated ? last.key : crypto.getRandomValues(new Uint32Array(4)).join("-");
   unanswered.set(form, { url, body, key });
-  const outcome = await post(url, body, null, key);
-  unanswered.delete(form);
-  return outcome;
+  return key;
 }
 
-function isChanged(field) {
-  if (field.type === "checkbox") return field.checked !== field.defaultChecked;
-  return field.value !== field.defaultValue;
+/** Resolves to the reply's JSON, or rejects with words for the reader. */
+async function postOnce(form, url, body) {
+  const key = idempotencyKey(form, url, body);
+  const headers = { "X-Form-Token": FORM_TOKEN, "Idempotency-Key": key };
+  const reply = await fetch(url, { method: "POST", headers, body }).catch(() => null);
+  const answer = await reply?.json().catch(() => null);
+  if (!answer || !reply.ok) {
+    throw new Error(answer?.detail ?? "Vivavoce cannot be reached. Try again.");
+  }
+  unanswered.delete(form);
+  return answer;
 }
 
 function valueOf(field) {
-  // So that a page left open does not undo another admin's change, such as a legal hold.
-  if ("ifChanged" in field.dataset && !isChanged(field)) return null;
   if (field.type === "checkbox") return field.checked;
-  if (field.type === "datetime-local") return new Date(field.value).toISOString();
   if ("list" in field.dataset) return field.value.split(/[\s,;]+/).filter(Boolean);
   if (field.value === "") return null;
+  if (field.type === "datetime-local") return new Date(field.value).toISOString();
   return field.type === "number" ? field.valueAsNumber : field.value;
 }
 
