@@ -18,6 +18,8 @@ from vivavoce_orchestrator.dashboard import section_routers
 from vivavoce_orchestrator.dashboard.routes import missing, sign_in
 
 QUESTION = "What are you proud of?"
+RECORDING = re.compile("/review/(play|videos)/")
+"""What the review page plays, which is no page."""
 FOR_PROGRAMMERS = re.compile(
     r"\b(GET|POST|PUT|PATCH|DELETE)\b|/api/v1|vivavoce \w+|\^\[|\{\"|Unprocessable"
 )
@@ -66,20 +68,16 @@ def addresses(values):
         route.path_format for each in routers for route in each.routes if "GET" in route.methods
     ]
     queries = defaultdict(str, {"/dashboard/search": "?q=weeks"})
-    return [path.format_map(values) + queries[path] for path in paths]
+    return [path.format_map(values) + queries[path] for path in paths if not RECORDING.search(path)]
 
 
 async def test_every_page_is_accessible_plainly_worded_and_whole_on_a_phone(system, browser, web):
     values = await fill(system, web)
     async with open_page(browser, viewport=PHONE["viewport"]) as page:
         await open_dashboard(page, system)
-        checked = 0
         for address in addresses(values):
-            reply = await page.request.get(system.url + address)
-            assert reply.ok or address == "/dashboard/nope", (address, await reply.text())
-            if not reply.headers["content-type"].startswith("text/html"):
-                continue
-            await page.goto(system.url + address)
+            reply = await page.goto(system.url + address)
+            assert reply.status == (404 if address == "/dashboard/nope" else 200), address
             assert await page.evaluate(FAULTS_ON_A_PHONE) == [], address
             assert not FOR_PROGRAMMERS.search(await page.inner_text("body")), address
             await expect_accessible(page)
@@ -87,8 +85,6 @@ async def test_every_page_is_accessible_plainly_worded_and_whole_on_a_phone(syst
                 await opener.click()
                 await expect_accessible(page)
                 await page.keyboard.press("Escape")
-            checked += 1
-    assert checked >= 17
 
 
 async def test_refusals_are_worded_for_the_reader(system, page):

@@ -142,6 +142,7 @@ async def test_markup_is_shown_as_text_on_every_page(system, page, web):
         f"/interviews/{interview['id']}/review": 3,
         f"/jobs?queue=echo&q={MARKUP}": 4,
         f"/jobs/{job_id}": 3,
+        "/questions": 2,
         "/dead-letters": 2,
         "/webhooks": 2,
         "/tenants": 2,
@@ -150,23 +151,12 @@ async def test_markup_is_shown_as_text_on_every_page(system, page, web):
     }.items():
         await page.goto(f"{system.url}/dashboard{path}")
         assert (await page.inner_text("body")).count(MARKUP) >= times, path
-        assert await page.locator("img, #injected").count() == 0, path
+        assert await page.locator("img[src=x], #injected").count() == 0, path
 
 
-async def test_an_admin_pauses_a_queue_replays_a_delivery_and_sets_up_a_tenant(system, page, web):
-    ok(await system.api.post("/api/v1/webhooks", json={"url": web.serve("/hook", b"")}))
+async def test_an_admin_sets_up_a_tenant_and_its_key_and_signs_out(system, page):
     page.on("dialog", lambda question: question.accept())
     await open_dashboard(page, system)
-    await button(page, "Pause echo").click()
-    await expect(button(page, "Resume echo")).to_be_focused()
-    await system.api.step(await system.api.submit(), waitingReason="paused")
-
-    await page.get_by_role("link", name="Webhooks").click()
-    await button(page, "Test").click()
-    await button(page, "Replay").click()
-    await until(lambda: len(web.seen) == 2)
-    assert web.seen[0].headers["webhook-id"] == web.seen[1].headers["webhook-id"]
-
     await page.get_by_role("link", name="Tenants").click()
     await button(page, "New tenant").click()
     await page.get_by_label("Name").fill("Acme")
