@@ -10,7 +10,7 @@ import pymongo
 from tests.chaos import havoc
 from tests.chaos.backend import Backend, invite
 from tests.chaos.checker import Evidence, Verdict, check
-from tests.chaos.victims import services
+from tests.chaos.victims import ANALYSES, services
 from tests.support.api import Api
 from tests.support.system import ADMIN_KEY
 from tests.support.waiting import until
@@ -52,18 +52,26 @@ async def run(options, backing, folder, tell=print):
         async with asyncio.TaskGroup() as reader:
             reader.create_task(backend.follow_feed(finished))
             async with asyncio.TaskGroup() as interviews:
+                tasks = []
 
                 def send_wave(place):
                     for candidate in candidates[place :: len(faults)]:
-                        interviews.create_task(backend.interview(candidate))
+                        task = backend.interview(candidate)
+                        tasks.append(interviews.create_task(task, name=candidate.id))
 
                 await havoc.inflict(faults, send_wave, tell)
-            tell("every process is back, and every submission is accepted")
-            leftovers = await _await_rest(backing, options.patience)
+                # Some of them wait for their interview's end, and then ask for more.
+                _, waiting = await asyncio.wait(tasks, timeout=2 * options.patience)
+                for task in waiting:
+                    task.cancel()
+            tell("every process is back, and the backend has no more to ask")
+            leftovers = [task.get_name() for task in waiting]
+            leftovers += await _await_rest(backing, 0 if waiting else options.patience)
             finished.set()
 
         for victim in running.victims:
             await victim.find()  # Raises if it has died by itself.
+        usage = await backend.call("GET", "/usage", params={"from": "2000-01-01"})
         evidence = Evidence(
             promises=backend.promises,
             refusals=backend.refusals,
@@ -76,6 +84,7 @@ async def run(options, backing, folder, tell=print):
                 for line in orchestrator.logged(event="job.completed")
             ],
             leftovers=leftovers,
+            usage={name: usage["totals"].get(name, {}) for name in ANALYSES},
         )
     counts = {"faults": len(faults), **_counts(evidence), "repeated requests": backend.repeats}
     return Report(check(evidence), counts)
@@ -88,7 +97,7 @@ async def _await_rest(backing, patience):
 
         def leftovers():
             unfinished = {"step": {"$ne": None}, "state": {"$nin": FINISHED}}
-            unsettled = {"$or": [{"marked": True}, {"status": "processing"}]}
+            unsettled = {"$or": [{"marked": True}, {"status": "processing", "erasure_id": None}]}
             return [
                 *database.jobs.distinct("_id", {"$or": [{"marked": True}, unfinished]}),
                 *database.interviews.distinct("_id", unsettled),
@@ -108,7 +117,8 @@ def _counts(evidence):
     return {
         "interviews": len(evidence.promises),
         "videos": len(videos),
-        "retakes": sum(len(promise.retaken) for promise in evidence.promises),
+        "retakes": sum(promise.extra == "retake" for promise in evidence.promises),
+        "analyses billed": sum(each.get("videos", 0) for each in evidence.usage.values()),
         "steps": len(steps),
         "attempts lost": sum(max(step["attempts"] - 1, 0) for step in steps),
         "events": len(evidence.feed),

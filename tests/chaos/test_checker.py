@@ -4,14 +4,19 @@ import dataclasses
 
 import pytest
 
-from tests.chaos.checker import Evidence, Promise, Verdict, check
+from tests.chaos.checker import SECONDS, Evidence, Promise, Verdict, check
 
 
 def event(event_id, kind, **data):
     return {"id": event_id, "type": kind, "data": {"interviewId": "int_1", "version": 2, **data}}
 
 
-VIDEO = {"id": "1", "revision": 1, "results": {"echo": {"videoSha256": "abc"}}}
+VIDEO = {
+    "id": "1",
+    "revision": 1,
+    "steps": {"echo": {"jobId": "job_1"}},
+    "results": {"echo": {"videoSha256": "abc"}},
+}
 INTERVIEW = {
     "id": "int_1",
     "candidateId": "c-1",
@@ -24,13 +29,14 @@ VIDEO_ENDED = event("evt_1", "video.completed", videoId="1", revision=1)
 ENDED = event("evt_2", "interview.completed")
 ALERT = {"id": "evt_9", "type": "alert.ended", "data": {}}
 SOUND = Evidence(
-    promises=[Promise("int_1", {"1": "abc"}, frozenset())],
+    promises=[Promise("int_1", {"1": "abc"})],
     refusals=[],
     interviews=[INTERVIEW],
     followed=[VIDEO_ENDED, ENDED],
     feed=[VIDEO_ENDED, ENDED],
     completions=["job_1"],
     leftovers=[],
+    usage={"echo": {"videos": 1, "mediaSeconds": SECONDS}},
 )
 
 
@@ -40,6 +46,20 @@ def feed(*events):
 
 def interview(**fields):
     return {"interviews": [INTERVIEW | fields]}
+
+
+def promise(**fields):
+    return {"promises": [SOUND.promises[0]._replace(**fields)]}
+
+
+def billed(videos, seconds, **more):
+    return {"usage": {"echo": {"videos": videos, "mediaSeconds": seconds, **more}}}
+
+
+@pytest.mark.parametrize("videos", [1, 2])
+def test_replaced_take_that_no_log_shows_may_have_been_billed_or_not(videos):
+    changes = promise(extra="retake", replaced={"echo": "job_0"}) | billed(videos, videos * SECONDS)
+    assert check(dataclasses.replace(SOUND, **changes)) == Verdict()
 
 
 def test_sound_record_passes():
@@ -57,13 +77,25 @@ def test_alert_after_the_reader_has_stopped_is_no_loss():
         ("lost", "is gone", {"interviews": []}),
         ("lost", "ended as partial", interview(status="partial")),
         ("lost", "echo result", interview(videos=[VIDEO | {"results": {}}])),
-        ("lost", "echo result", {"promises": [Promise("int_1", {"1": "new"}, frozenset("1"))]}),
+        ("lost", "echo result", promise(digests={"1": "new"}, extra="retake")),
         ("lost", "event of video", feed(ENDED)),
         ("lost", "last event", feed(VIDEO_ENDED)),
         ("lost", "reader missed", {"followed": [ENDED]}),
         ("lost", "missed evt_2", {"followed": [VIDEO_ENDED], "feed": [*SOUND.feed, ALERT]}),
         ("lost", "missed evt_9", {"feed": [VIDEO_ENDED, ALERT, ENDED]}),
         ("lost", "left the feed", {"followed": [*SOUND.feed, event("evt_3", "job.failed")]}),
+        ("lost", "echo result", promise(extra="again")),
+        ("lost", "echo file", promise(extra="file")),
+        ("lost", "export", promise(extra="export", exported=frozenset(["other"]))),
+        ("lost", "usage", {"usage": {"echo": {}}}),
+        ("lost", "usage", promise(extra="again")),
+        ("lost", "usage", promise(extra="retake", replaced={"echo": "job_1"})),
+        ("lost", "usage", billed(1, 0, unmeasuredVideos=1)),
+        ("lost", "usage", billed(1, 1)),
+        ("doubled", "usage", billed(2, 2 * SECONDS)),
+        ("doubled", "usage", billed(1, 2 * SECONDS)),
+        ("doubled", "results", promise(extra="again") | {"completions": ["job_1"] * 3}),
+        ("stuck", "not erased", promise(extra="erase")),
         ("doubled", "interviews", {"interviews": [INTERVIEW, INTERVIEW | {"id": "int_2"}]}),
         ("doubled", "revision 2", interview(videos=[VIDEO | {"revision": 2}])),
         ("doubled", "results", {"completions": ["job_1", "job_1"]}),

@@ -13,11 +13,17 @@ async def _nothing_marked(self, limit):
     return []
 
 
+async def _nothing_recorded(ctx, due, steps):
+    pass
+
+
 GUARDS = {
     "idempotency": ("infra.idempotency.resource_id", lambda kind, *_: new_id(kind)),
     "lease": ("core.jobs.rules.lifecycle.expire", lambda job, *_: job),
     "marks": ("infra.marked_tables.MarkedRecords.marked", _nothing_marked),
     "first-result": ("core.jobs.rules.lifecycle.may_complete", lambda job, ticket: True),
+    "usage-once": ("features.usage.rules.entry_id", lambda *_: new_id("use")),
+    "usage-first": ("core.interviews.advance.record_steps", _nothing_recorded),
 }
 
 if __name__ == "__main__":

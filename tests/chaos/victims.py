@@ -119,7 +119,7 @@ async def services(backing, folder, launcher):
     ports = []
     async with Balancer(ports) as balancer:
         url = f"http://{LOOPBACK}:{balancer.port}"
-        settings = shared | _SETTINGS | {"internal_url": url}
+        settings = shared | _SETTINGS | {"internal_url": url, "public_url": url}
         orchestrators = [
             Orchestrator(settings, folder / f"orchestrator-{n}.log", launcher) for n in (1, 2)
         ]

@@ -16,6 +16,7 @@
     fail: {code, message?, retryable?}
     save: {name, text | path, type}   call `step.save_file`
     resultBytes: N        pad the result by that much
+    durationSeconds: N    add that to the result
     result: ANY           return this and not the usual result
 
 The usual result is `{pid, videoBytes, videoSha256, options, inputs, question}`. `setup()` waits
@@ -55,6 +56,7 @@ class Scripted(Analyzer):
             return script["result"]
         video = step.video.read_bytes()
         padding = {"padding": "x" * script["resultBytes"]} if "resultBytes" in script else {}
+        length = {name: script[name] for name in script.keys() & {"durationSeconds"}}
         return {
             "pid": os.getpid(),
             "videoBytes": len(video),
@@ -63,6 +65,7 @@ class Scripted(Analyzer):
             "inputs": step.inputs,
             "question": step.question,
             **padding,
+            **length,
         }
 
 
