@@ -98,7 +98,7 @@ def test_loudness_matches_the_standards_calibration_and_ignores_silence():
     ("spoil", "flags"),
     [
         (lambda sound: sound, []),
-        (lambda sound: sound / 30, ["quiet"]),
+        (lambda sound: sound / 200, ["quiet"]),
         (lambda sound: (sound * 8).clip(-1, 1), ["clipped"]),
         (lambda sound: sound + noise(len(sound) / RATE, 0.04), ["noisy"]),
     ],

@@ -16,7 +16,7 @@ from vivavoce_speech.windows import FRAME_SAMPLES, FRAME_SECONDS
 
 VOWEL, HISS, STOP, SONORANT = range(4)
 _LETTERS = {
-    VOWEL: "aeiouyæøаеиоуыэюяієαεηιουω",
+    VOWEL: "aeiouyæøаеиоуыэюяієαεηιουω",  # noqa: RUF001
     HISS: "jsxzßжзсцчшщζξσςψ",  # noqa: RUF001
     SONORANT: "lmnrwłлмнрλμνρ",  # noqa: RUF001
 }
