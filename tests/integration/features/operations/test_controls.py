@@ -56,7 +56,7 @@ async def test_an_operator_stops_only_its_tenant_and_cannot_undo_an_admins_stop(
     assert (await acme.ended(held))["status"] == "completed"
 
 
-async def test_an_admins_start_leaves_a_tenants_stop_unless_it_can_mean_nothing_else(system):
+async def test_an_admin_sees_the_tenants_stops_and_is_told_of_each_that_it_lifts(system):
     acme, beta = [await system.tenant(name, "operator") for name in ("acme", "beta")]
     for api in (acme, beta, system.api):
         await do(api, "stop", queue="echo")
@@ -65,9 +65,8 @@ async def test_an_admins_start_leaves_a_tenants_stop_unless_it_can_mean_nothing_
     assert not (await do(await system.tenant("gamma", "operator"), "start"))["success"]
     assert audited(system, "queue.start") == []
 
-    assert "remain: acme, beta." in (await do(system.api, "start"))["message"]
     await do(system.api, "start", tenant="acme")
-    assert (await paused(acme), await paused(beta)) == (set(), {"echo"})
+    assert (await see(system.api, "stats", queue="echo"))["queues"][0]["pausedTenants"] == ["beta"]
     assert "these tenants: beta." in (await do(system.api, "start"))["message"]
     assert await paused(beta) == set()
 

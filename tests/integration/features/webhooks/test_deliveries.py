@@ -138,6 +138,7 @@ async def test_gone_disables_the_endpoint_until_it_is_enabled(start_system, web)
     await api.act(await api.submit(), "cancel")
     replay = f"{WEBHOOKS}/deliveries/{waiting['id']}/replay"
     problem(await api.post(replay), 409, "endpoint_disabled")
+    problem(await api.post(f"/api/v1/jobs/{gone['id']}/retry"), 409, "endpoint_disabled")
 
     assert ok(await api.patch(endpoint["path"], json={"enabled": True}))["enabled"]
     await delivery_once(api, ok(await api.post(replay)), "completed")

@@ -2,9 +2,10 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
+from typing import NamedTuple
 
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews import change_interview
@@ -18,6 +19,14 @@ from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
 from vivavoce_orchestrator.infra.refusals import ConflictError, NotFoundError
 
 RETRIES_AT_ONCE = 20
+
+
+class RetryCheck(NamedTuple):
+    """What a feature declares, among its `extensions`, to refuse a retry that would run nothing."""
+
+    queue: str
+    check: Callable[[Context, Job], Awaitable[None]]
+    """Raises ConflictError or NotFoundError."""
 
 
 async def retry(ctx: Context, caller: Caller, job: Job, now: datetime) -> None:
@@ -70,6 +79,9 @@ async def _retry_together(
         raise ConflictError("not_failed", detail)
     if lifecycle.is_superseded(first):
         raise ConflictError(lifecycle.REPLAYED, "A replay took its place. Retry that one instead.")
+    for declared in ctx.extensions(RetryCheck):
+        if declared.queue == first.queue:
+            await declared.check(ctx, first)
     if interview_id:
         steps = (await ctx.store.jobs.steps([interview_id]))[interview_id]
         interview = await find_interview(ctx, first.tenant_id, interview_id)

@@ -39,7 +39,7 @@ async def retry_failed(
     if skipped := found - retried:
         message += (
             f" Skipped {some_jobs(skipped)} whose interview was cancelled or erased,"
-            " or whose upload cannot be used."
+            " whose upload cannot be used, or whose endpoint is disabled."
         )
     return Retried(message=message, retried=retried, skipped=skipped)
 

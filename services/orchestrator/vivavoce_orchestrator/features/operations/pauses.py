@@ -26,16 +26,11 @@ async def stop(ctx: Context, caller: Caller, queue: str | None, now: datetime) -
 async def start(
     ctx: Context, caller: Caller, queue: str | None, now: datetime, tenant_id: str | None = None
 ) -> Outcome:
-    """Lift the caller's own stop of one queue or all, or as an admin, one tenant's.
-
-    An admin who has stopped nothing and names no tenant can only mean the tenants' stops.
-    """
+    """Lift a tenant's stop of one queue or all. An admin who names no tenant lifts every stop."""
     name = await _permit(ctx, caller, queue, tenant_id)
     pauses = {pause for pause in await ctx.store.pauses.all() if name in (None, pause.queue)}
     whose = tenant_id or caller.scope
-    lifted = {pause for pause in pauses if pause.tenant_id == whose}
-    if whose is None and not lifted:
-        lifted = pauses
+    lifted = {pause for pause in pauses if whose in (None, pause.tenant_id)}
 
     if held := sorted(pause.queue for pause in pauses - lifted if pause.tenant_id is None):
         for pause in sorted(lifted):
@@ -51,8 +46,6 @@ async def start(
     message = f"Started {_named(name, whose)}."
     if whose is None and (owners := _owners(lifted)):
         message += f" That lifted the stops of these tenants: {owners}."
-    elif whose is None and (owners := _owners(pauses)):
-        message += f" These tenants' own stops remain: {owners}. Starting again lifts them."
     return Outcome(message=message)
 
 

@@ -78,8 +78,7 @@ async def replay(
     """
     job = await _find_delivery(ctx, caller.tenant.id, delivery_id)
     delivery = Delivery.model_validate_json(job.payload)
-    if delivery.endpoint_id is not None:
-        await _require_enabled(ctx, job.tenant_id, delivery.endpoint_id)
+    await check_endpoint(ctx, job)
     if not (event := await ctx.store.events.get(delivery.event_id)):
         raise GoneError("event_gone", "The event is no longer kept. Read its interview instead.")
     earlier = await ctx.store[Deliveries].alike(job, since=event.timestamp) or [job]
@@ -91,6 +90,12 @@ async def replay(
     for each in takewhile(lambda each: each.id != again.id, earlier):
         await attempts.apply(ctx, each.id, lambda old: lifecycle.supersede(old, again.id, now))
     return await read_delivery(ctx, job.tenant_id, again.id)
+
+
+async def check_endpoint(ctx: Context, job: Job) -> None:
+    """Refuse to send a delivery again while its endpoint is disabled or gone."""
+    if endpoint_id := Delivery.model_validate_json(job.payload).endpoint_id:
+        await _require_enabled(ctx, job.tenant_id, endpoint_id)
 
 
 async def send_test(

@@ -138,7 +138,7 @@ async def start_queue(
         str | None, Query(description="For an admin: lift this tenant's stop.")
     ] = None,
 ) -> Outcome:
-    """Lifts the caller's own stop. An admin who has none lifts the tenants', and is told whose."""
+    """An admin who names no tenant lifts every stop, and is told which tenants' it lifted."""
     return await pauses.start(ctx, caller, queue, clock.now(), tenant)
 
 
