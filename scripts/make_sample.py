@@ -75,7 +75,8 @@ class Voice:
             "input_lengths": np.array([len(ids)]),
             "scales": np.array(VOICE_SCALES, np.float32),
         }
-        return self._model.run(None, inputs)[0].ravel()
+        sound: Array = self._model.run(None, inputs)[0].ravel()
+        return sound
 
 
 def phonemes(words: str) -> str:
@@ -118,7 +119,8 @@ class Portrait:
 
     def _bump(self, centre: tuple[int, int], width: float, height: float, power: int = 1) -> Array:
         distance = ((self._x - centre[0]) / width) ** 2 + ((self._y - centre[1]) / height) ** 2
-        return np.exp(-(distance**power))
+        bump: Array = np.exp(-(distance**power))
+        return bump
 
 
 def lower_eyelid(x: Array, y: Array, eye: tuple[int, int], closed: float) -> Array:
@@ -151,7 +153,8 @@ def write_video(path: Path, portrait: Portrait, sound: Array, nod_at: float) -> 
         audio = file.add_stream("aac", SAMPLE_RATE, layout="mono", bit_rate=48_000)
         for index in range(round(len(sound) / SAMPLE_RATE * FPS)):
             picture = label(portrait.frame(index / FPS, nod_at))
-            file.mux(video.encode(av.VideoFrame.from_image(picture)))
+            frame = av.VideoFrame.from_image(picture)  # type: ignore[no-untyped-call]
+            file.mux(video.encode(frame))
         samples = av.AudioFrame.from_ndarray(sound[None], format="fltp", layout="mono")
         samples.sample_rate, samples.pts = SAMPLE_RATE, 0
         file.mux([*audio.encode(samples), *audio.encode(), *video.encode()])
