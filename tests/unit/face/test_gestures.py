@@ -61,6 +61,7 @@ def test_a_shake_is_no_nod():
         pytest.param(swinging(resting(), "pitch", 4, 9, 2, 1), id="raising the chin"),
         pytest.param(swinging(resting(), "yaw", 4, 25, 1.5, 1), id="one glance aside"),
         pytest.param(swinging(resting(), "pitch", 2, -3, 2, 10), id="jitter"),
+        pytest.param(during(resting(), 4, 4.13, pitch=-7), id="a slip of the mesh"),
     ],
 )
 def test_other_head_movements_are_neither(track):

@@ -15,6 +15,8 @@ SHAKE_DEGREES = 6
 """The least swing that counts. The mesh's jitter on a still head stays under half of it."""
 SWING_SECONDS = 0.5
 """People nod and shake at one to three cycles a second. A slower swing is a change of posture."""
+JUMP_TICKS = 1
+"""Even at three cycles a second, a swing takes longer. So quick a one is a slip of the mesh."""
 TURNAROUND_SECONDS = 0.3
 """A head that waits longer before it swings back was looking at something."""
 SHAKE_SWINGS = 3
@@ -76,7 +78,7 @@ def _chains(angle: Signal, crosswise: Signal, least: float, margin: float) -> li
         chains.append([])
         for low, high in pairwise(_turning_points(angle[first:end].tolist(), least * margin)):
             swing = _trim(angle, first + low, first + high)
-            quick = swing.end - swing.start <= ticks(SWING_SECONDS / margin)
+            quick = JUMP_TICKS < swing.end - swing.start <= ticks(SWING_SECONDS / margin)
             during = slice(max(swing.start - slack, first), min(swing.end + 1 + slack, end))
             straight = np.ptp(crosswise[during]) < abs(swing.degrees) / margin
             if not (quick and straight):
