@@ -26,8 +26,8 @@ PATIENCE_SECONDS = 0.3
 """For this long after the main face is lost, as in a blur, no bystander takes its place."""
 EAGER_SECONDS = 2.0
 """For this long, a lost face is looked for on every tick."""
-WAITING_SECONDS = 0.13
-"""How often after that: every other tick, which pays for part of the sweep."""
+WAITING_SECONDS = 0.2
+"""How often after that: every third tick, which pays for the sweep."""
 ANOTHER_FACE_CHANGE = 0.4
 """A `typical` change that no still person makes at once: someone is in front of the portrait."""
 REACH = 1.2

@@ -36,7 +36,7 @@ class FineMesh:
 
     def __call__(self, picture: Picture, region: Region) -> tuple[Floats | None, float]:
         """The face's 468 points and then 5 for each iris, and the log-odds that it is a face."""
-        coarse, logit, features = self._trunk(picture.rgb(region, self._trunk.side))
+        coarse, logit, features = self._trunk.see(picture, region)
         if logit.item() <= 0:
             return None, logit.item()
         mesh = self._refine(coarse.reshape(-1, 3), features)

@@ -47,11 +47,11 @@ class Motion:
             return 1.0
         changed = (cv2.absdiff(thumbnail, previous) > MIN_CHANGE_LEVELS).astype(np.uint8)
         if face:
-            parts = _around(face, picture)
-            if sum(changed[part].sum() >= MIN_CORNERS for part in parts) >= MIN_PARTS:
-                self.camera_speed = _common_shift(previous, thumbnail, parts) / seconds
             centre = [round((place + 0.5) * THUMBNAIL_PIXELS) for place in (face.x, face.y)]
             cv2.circle(changed, centre, round(face.size / 2 * THUMBNAIL_PIXELS), (0,), cv2.FILLED)
+            parts = _around(face, picture) if changed.sum() >= MIN_PARTS * MIN_CORNERS else []
+            if sum(changed[part].sum() >= MIN_CORNERS for part in parts) >= MIN_PARTS:
+                self.camera_speed = _common_shift(previous, thumbnail, parts) / seconds
         # A swaying shoulder changes a thin line; a hand or a person coming in changes a patch.
         return float(cv2.erode(changed, _THIN).mean())
 

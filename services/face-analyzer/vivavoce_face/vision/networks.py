@@ -35,8 +35,7 @@ class Detector:
 
     def __call__(self, picture: Picture, region: Region, min_score: float) -> list[Detection]:
         """What is in the region, surest first."""
-        image = picture.rgb(region, self._network.side)
-        offsets, logits = self._network(image * (1 - self._darkest) + self._darkest)
+        offsets, logits = self._network.see(picture, region, self._darkest)
         logits = logits.ravel()
         likely = np.flatnonzero(logits > math.log(min_score / (1 - min_score)))
         scores = 1 / (1 + np.exp(-logits[likely]))
@@ -82,12 +81,12 @@ class Networks:
 
     def shows_face(self, picture: Picture, region: Region) -> bool:
         """By the plain mesh, which is harder to fool than the fine one."""
-        _, logit = self._plain_mesh(picture.rgb(region, self._plain_mesh.side))
+        _, logit = self._plain_mesh.see(picture, region)
         return bool(logit.item() > 0)
 
     def hand(self, picture: Picture, region: Region) -> Floats | None:
         """The 21 points of the hand in the region; None if there is no hand."""
-        points, presence, *_ = self._hand(picture.rgb(region, self._hand.side))
+        points, presence, *_ = self._hand.see(picture, region)
         if presence.item() < 0.5:
             return None
         return region.place(points.reshape(-1, 3)[:, :2] / self._hand.side)

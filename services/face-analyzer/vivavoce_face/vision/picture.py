@@ -83,10 +83,13 @@ class Picture:
 
     def rgb(self, region: Region, side: int) -> Floats:
         """The region as `side` × `side` RGB values from 0 to 1; black beyond the frame."""
+        return np.asarray(self.rgb_bytes(region, side) * np.float32(1 / 255))
+
+    def rgb_bytes(self, region: Region, side: int) -> Pixels:
+        """As `rgb`, from 0 to 255. Bytes take less of the processor's cache, and clip for free."""
         warp = self._warp(region, side)
         yuv = cv2.merge([self._cut(plane, warp, side) for plane in range(3)])
-        # In bytes, which takes less of the processor's cache and clips for free.
-        return np.asarray(cv2.transform(yuv, self._to_rgb * 255) * np.float32(1 / 255))
+        return np.asarray(cv2.transform(yuv, self._to_rgb * 255), np.uint8)
 
     def luma(self, region: Region, side: int) -> Pixels:
         """The region's brightness alone, which costs a fraction of `rgb`."""
