@@ -14,6 +14,7 @@ from tests.support.api import ok
 from tests.support.mailbox import mail_server
 from tests.support.servers import database
 from tests.support.system import System, base_settings
+from tests.support.usage import totals
 from tests.support.waiting import until
 from vivavoce_orchestrator.infra.migrations import MIGRATIONS
 
@@ -109,3 +110,16 @@ async def test_replies_hold_no_field_that_is_not_documented(upgraded):
         reply = document["paths"][route]["get"]["responses"]["200"]["content"]["application/json"]
         schema = reply["schema"] | {"components": document["components"]}
         jsonschema_rs.validate(schema, ok(await clients[key].get(path)))
+
+
+async def test_stored_analyses_are_billed_and_stored_events_name_their_tenant(upgraded):
+    system, manifest, _ = upgraded
+    api = await system.client(manifest["keys"]["acme"])
+    steps = {"tenant_id": "acme", "state": "completed", "step.name": "speech"}
+    stored = list(system.database().jobs.find(steps))
+    seconds = sum(json.loads(job["result"])["durationSeconds"] for job in stored)
+
+    billed = await until(lambda: totals(api, **{"from": "2000-01-01"}))
+
+    assert billed["speech"] == (len(stored), pytest.approx(seconds))
+    assert {each["tenantId"] for each in ok(await api.get("/api/v1/events"))["items"]} == {"acme"}

@@ -7,6 +7,7 @@ from datetime import timedelta
 import pytest
 
 from tests.support.api import ok, problem
+from tests.support.profiler import collection_scans
 from tests.support.usage import lasting, totals, usage
 from tests.support.waiting import until
 from vivavoce_orchestrator.core.interviews import metering
@@ -124,6 +125,15 @@ async def test_step_is_counted_though_it_is_undone_before_it_was_settled(unsettl
     assert await totals(api) == {"echo": (2, 17)}
 
 
+async def test_erased_tenant_keeps_its_last_bill(unsettled, system):
+    await (await system.tenant("acme")).submit()
+    await (await (await system.worker()).take()).complete(lasting(10))
+
+    await erase(system.api, "/api/v1/tenants/acme")
+
+    assert await totals(system.api, tenantId="acme") == {"echo": (1, 10)}
+
+
 async def test_step_that_completes_as_it_is_being_deleted_is_counted(unsettled, system):
     interview = await system.api.submit()
     step = await (await system.worker()).take()
@@ -169,10 +179,12 @@ async def test_what_an_earlier_release_completed_is_counted_on_its_own_day(syste
     database.meta.delete_one({"_id": "usage_backfill"})
     monkeypatch.setattr(backfill, "BATCH", 2)
 
-    for _ in range(2):
-        while await backfill.Backfill(system.ctx).run_once(now) < backfill.INTERVAL_SECONDS:
-            pass
+    with collection_scans(database) as scans:
+        for _ in range(2):
+            while await backfill.Backfill(system.ctx).run_once(now) < backfill.INTERVAL_SECONDS:
+                pass
 
+    assert scans == []
     days = [(now - timedelta(days=n)).date().isoformat() for n in (4, 3, 2, 1, 0)]
     found = await usage(system.api, **{"from": days[0]})
     assert [(each["day"], each["videos"]) for each in found["days"]] == [(day, 1) for day in days]

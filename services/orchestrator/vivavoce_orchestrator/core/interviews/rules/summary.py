@@ -67,8 +67,9 @@ def measure(analysis: str, result: bytes) -> Measures | None:
 def reported_length(result: JsonObject) -> Measures | None:
     """Take the recording's length from any analyzer's result, if it gives a possible one."""
     seconds = result.get("durationSeconds")
-    is_number = isinstance(seconds, int | float) and not isinstance(seconds, bool)
-    return Measures(reported_seconds=seconds) if is_number and seconds in SECONDS else None
+    if isinstance(seconds, int | float) and not isinstance(seconds, bool) and seconds in SECONDS:
+        return Measures(reported_seconds=seconds)
+    return None
 
 
 def with_words(measures: Measures, speech: SpeechResult) -> Measures:
