@@ -65,7 +65,12 @@ RUN pip install -c lock.txt -r speech.in
 # Empty means the default models.
 ARG SPEECH_MODEL=""
 ARG SPEECH_MODELS=""
-ENV VIVAVOCE_SPEECH_MODEL=$SPEECH_MODEL VIVAVOCE_SPEECH_MODELS=$SPEECH_MODELS
+# By default, the models of these two serve every language.
+ARG SPEECH_LANGUAGES=en,tr
+ENV VIVAVOCE_SPEECH_MODEL=$SPEECH_MODEL VIVAVOCE_SPEECH_MODELS=$SPEECH_MODELS \
+    SPEECH_LANGUAGES=$SPEECH_LANGUAGES
+COPY services/speech-analyzer/install.sh .
+CMD ["vivavoce", "speech-analyzer"]
 
 
 FROM speech AS speech-analyzer-gpu
@@ -73,20 +78,11 @@ RUN pip uninstall --yes onnxruntime && pip install -c lock.txt -r gpu.txt \
     && ln -s /opt/venv/lib/python3*/site-packages/nvidia /opt/nvidia
 ENV VIVAVOCE_DEVICE=cuda LD_LIBRARY_PATH=/opt/nvidia/cu13/lib:/opt/nvidia/cudnn/lib:/opt/nvidia/cublas/lib
 COPY --from=wheel /wheel .
-ARG SPEECH_LANGUAGES=en,tr
-RUN pip install --no-deps ./*.whl \
-    && HF_HOME=/tmp/hub vivavoce models speech --language "$SPEECH_LANGUAGES" \
-    && rm -rf /tmp/hub && chmod -R a+rX /opt/models
+RUN sh install.sh
 USER 10001:10001
-CMD ["vivavoce", "speech-analyzer"]
 
 
 FROM speech AS speech-analyzer
 COPY --from=wheel /wheel .
-# By default, the models of these two serve every language.
-ARG SPEECH_LANGUAGES=en,tr
-RUN pip install --no-deps ./*.whl \
-    && HF_HOME=/tmp/hub vivavoce models speech --language "$SPEECH_LANGUAGES" \
-    && rm -rf /tmp/hub && chmod -R a+rX /opt/models
+RUN sh install.sh
 USER 10001:10001
-CMD ["vivavoce", "speech-analyzer"]

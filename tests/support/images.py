@@ -51,7 +51,7 @@ class Image:
 
     @classmethod
     def read(cls, target, arguments=None, dockerfile="Dockerfile"):
-        image, values = cls(), {}
+        image, values, scripts = cls(), {}, {}
         for word, rest in _instructions(dockerfile, target):
             match word:
                 case "ARG":
@@ -60,8 +60,11 @@ class Image:
                 case "ENV":
                     pairs = (pair.split("=") for pair in shlex.split(rest))
                     image.environment |= {name: values.get(text, text) for name, text in pairs}
+                case "COPY" if (source := ROOT / rest.split()[0]).suffix == ".sh":
+                    scripts[source.name] = source.read_text().splitlines()
                 case "RUN":
-                    for command in map(shlex.split, rest.split("&&")):
+                    lines = scripts.get(rest.removeprefix("sh "), rest.split("&&"))
+                    for command in filter(None, (shlex.split(line, True) for line in lines)):
                         image.build_commands.append([values.get(part, part) for part in command])
                 case "USER":
                     image.user = rest

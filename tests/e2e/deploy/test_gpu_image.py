@@ -21,6 +21,14 @@ def test_gpu_runtime_has_the_locked_version_of_the_cpu_one():
     assert f"onnxruntime-gpu[cuda,cudnn]{locked}" in (ROOT / "requirements/gpu.txt").read_text()
 
 
+def test_gpu_image_fetches_its_models_for_the_gpu():
+    image = Image.read("speech-analyzer-gpu")
+
+    assert image.environment["VIVAVOCE_DEVICE"] == "cuda"
+    assert ["models", "speech", "--language", "en,tr"] in [c[-4:] for c in image.build_commands]
+    assert (image.user, image.command) == ("10001:10001", ["vivavoce", "speech-analyzer"])
+
+
 @pytest.mark.heavy
 @pytest.mark.timeout(1800)
 def test_image_builds_with_no_gpu_and_lacks_no_library_but_the_drivers(tmp_path):
