@@ -8,7 +8,7 @@ unless one case in it is sure.
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 from statistics import fmean
 
@@ -17,7 +17,7 @@ import numpy as np
 from vivavoce_common.media.audio import Samples
 from vivavoce_speech.masks import runs
 from vivavoce_speech.other_voices.segmentation import STEP_SECONDS, Segmenter, steps
-from vivavoce_speech.other_voices.speakers import MainSpeaker
+from vivavoce_speech.other_voices.speakers import HEARINGS, MainSpeaker
 from vivavoce_speech.other_voices.spool import Spool
 from vivavoce_speech.other_voices.turns import WINDOW_STEPS, Turn, first_hearing
 
@@ -62,7 +62,7 @@ class VoiceTracker:
             return []
         marked, spoken = np.zeros((2, self._spool.length), bool)
         for turn in main.suspects:
-            marked[turn.alone] = fmean(main.differences(turn)) >= _LIKELY
+            marked[turn.alone] = _is_likely(main.differences(turn))
         for start, end in overlaps:
             marked[start:end] |= fmean(self._overlap_chances(start, end)) >= _LIKELY
         for turn in turns:
@@ -93,4 +93,13 @@ def _surely_another(main: MainSpeaker, turn: Turn) -> bool:
     if len(turn.alone) < _SURE_TURN_STEPS:
         return False
     doubts = list(islice((by for by in main.differences(turn) if by < _SURE_DIFFERENCE), 2))
-    return not doubts or (len(doubts) == 1 and fmean(main.differences(turn, slack_db=0)) >= _LIKELY)
+    return not doubts or (len(doubts) == 1 and _is_likely(main.differences(turn, slack_db=0)))
+
+
+def _is_likely(differences: Iterator[float]) -> bool:
+    """Whether a turn's hearings average `_LIKELY`. It stops once the rest cannot change that."""
+    needed = _LIKELY * HEARINGS
+    for heard, total in enumerate(accumulate(differences), 1):
+        if total >= needed or total + HEARINGS - heard < needed:
+            return total >= needed
+    return False

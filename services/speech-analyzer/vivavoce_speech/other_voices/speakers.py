@@ -22,6 +22,7 @@ _VOICE_COLOUR_DB = 10
 """Two voices' spectra differ by up to this much, and two microphones' by more."""
 _PLACES = (1 / 6, 1 / 2, 5 / 6)
 """Where in the main speaker's speech the references lie, since a voice changes over an answer."""
+HEARINGS = 1 + len(_PLACES)
 
 
 class MainSpeaker:
@@ -33,6 +34,7 @@ class MainSpeaker:
         self._speech = np.sort(np.concatenate([np.zeros(0, np.int64), *(t.alone for t in own)]))
         self.suspects = [turn for turn in turns if turn not in own or turn.outspoken]
         """The turns that may be someone else's."""
+        self._heard: dict[tuple[Turn, float, float, float], float] = {}
 
     def differences(self, turn: Turn, slack_db: float = _VOICE_COLOUR_DB) -> Iterator[float]:
         """From 0 to 1, against the main speaker's nearest speech and then against other parts.
@@ -45,12 +47,14 @@ class MainSpeaker:
             return
         nearest = float(np.searchsorted(speech, turn.alone[0]) / len(speech))
         for place, own_place in zip((nearest, *_PLACES), (0.5, 0, 1, 0.5), strict=True):
-            reference, sample = equalised(
-                self._sample(speech, place, _REFERENCE_STEPS),
-                self._sample(turn.alone, own_place, _SAMPLE_STEPS),
-                slack_db=slack_db,
-            )
-            yield from differences(self._segmenter, reference, [sample])
+            if (hearing := (turn, place, own_place, slack_db)) not in self._heard:
+                reference, sample = equalised(
+                    self._sample(speech, place, _REFERENCE_STEPS),
+                    self._sample(turn.alone, own_place, _SAMPLE_STEPS),
+                    slack_db=slack_db,
+                )
+                (self._heard[hearing],) = differences(self._segmenter, reference, [sample])
+            yield self._heard[hearing]
 
     def _largest_group(self, turns: list[Turn]) -> set[Turn]:
         largest: list[Turn] = []
