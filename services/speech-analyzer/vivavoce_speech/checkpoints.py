@@ -9,6 +9,7 @@ from pathlib import Path
 
 import ml_dtypes  # noqa: F401  Gives NumPy bfloat16, which safetensors then reads.
 import numpy as np
+import structlog
 from numpy.typing import NDArray
 from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
@@ -17,8 +18,10 @@ from vivavoce_common.models import ModelError, cached_model
 
 WEIGHTS = "model.safetensors"
 """Among a checkpoint's files, this name also stands for the same weights in shards."""
-TOKENIZER = "tokenizer.json"
+CONFIG, TOKENIZER = "config.json", "tokenizer.json"
 
+_CHECK_SECONDS = 10
+"""How long a start waits for a hub that does not answer."""
 _SHARD = re.compile(r"model-(\d+)-of-(\d+)\.safetensors")
 _FLOATS = {"F16", "BF16", "F32", "F64"}
 _OTHER_FORMATS = {
@@ -30,6 +33,12 @@ _OTHER_FORMATS = {
     "checkpoint in Hugging Face's layout instead.",
 }
 """The cure for weights that cannot be read, by the name of their file."""
+
+log = structlog.get_logger()
+
+
+class _DownloadError(ModelError):
+    """Its cause is the hub client's own error."""
 
 
 def converted(
@@ -51,11 +60,8 @@ def converted(
         return [*_required(name, family, files, present), *(f for f in optional if f in present)]
 
     def convert_or_refuse(source: Path, target: Path) -> None:
-        try:
+        with _refusing(name, family):
             convert(source, target)
-        except (SafetensorError, ValueError) as error:
-            message = f"{_named(name)}, which is not a whole {family} checkpoint: {_cause(error)}"
-            raise ModelError(message) from error
 
     def download_and_convert(target: Path) -> None:
         # The checkpoint is four times the size of what it becomes, and is not needed again.
@@ -68,6 +74,29 @@ def converted(
         return cached_model(f"{name}-{form}", download_and_convert)
     entry = f"{family.lower()}-{_fingerprint(local, wanted(_files_in(local)))}-{form}"
     return cached_model(entry, lambda target: convert_or_refuse(local, target))
+
+
+def check_on_hub(
+    name: str, family: str, files: Sequence[str], check: Callable[[Path], object]
+) -> None:
+    """Refuse a checkpoint for what its list of files and its configuration show.
+
+    `check(folder)` finds the configuration there, and refuses with a `ValueError`. If the hub does
+    not answer, nothing is known against the model, which may never be needed.
+    """
+    from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
+
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            _required(name, family, files, _files_on_hub(name, _CHECK_SECONDS))
+            fetch(name, CONFIG, Path(scratch))
+        except _DownloadError as error:
+            if isinstance(error.__cause__, HFValidationError | RepositoryNotFoundError):
+                raise
+            log.warning("model_unchecked", model=name, cause=str(error))
+            return
+        with _refusing(name, family):
+            check(Path(scratch))
 
 
 def fetch(name: str, file: str, folder: Path, revision: str | None = None) -> None:
@@ -133,11 +162,11 @@ def _files_in(folder: Path) -> set[str]:
         raise ModelError(f"{_named(folder)}, which cannot be read ({error.strerror}).") from error
 
 
-def _files_on_hub(name: str) -> set[str]:
+def _files_on_hub(name: str, timeout: float = 60) -> set[str]:
     from huggingface_hub import model_info
 
     with _from_hub(f"{_named(name)}, which is no folder, and"):
-        return {file.rfilename for file in model_info(name, timeout=60).siblings or []}
+        return {file.rfilename for file in model_info(name, timeout=timeout).siblings or []}
 
 
 @contextmanager
@@ -145,10 +174,19 @@ def _from_hub(subject: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # The hub's errors share no base with its HTTP client's.
-        raise ModelError(
+        raise _DownloadError(
             f"{subject} could not be downloaded from Hugging Face ({type(error).__name__}). Check "
             "the name and the network, or set VIVAVOCE_CACHE_DIR to a cache filled elsewhere."
         ) from error
+
+
+@contextmanager
+def _refusing(name: str, family: str) -> Iterator[None]:
+    try:
+        yield
+    except (SafetensorError, ValueError) as error:
+        message = f"{_named(name)}, which is not a whole {family} checkpoint: {_cause(error)}"
+        raise ModelError(message) from error
 
 
 def _fingerprint(folder: Path, files: Sequence[str]) -> str:

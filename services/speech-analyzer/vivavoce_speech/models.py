@@ -6,12 +6,22 @@ from pathlib import Path
 from vivavoce_common.models import cached_model, model_folder
 from vivavoce_common.settings import load
 from vivavoce_common.wheels import Wheel
+from vivavoce_speech.checkpoints import CONFIG
 from vivavoce_speech.other_voices import segmentation_model
-from vivavoce_speech.parakeet.checkpoint import CONFIG
-from vivavoce_speech.parakeet.loading import load_parakeet, parakeet_folder, parakeet_form
+from vivavoce_speech.parakeet.loading import (
+    check_parakeet,
+    load_parakeet,
+    parakeet_folder,
+    parakeet_form,
+)
 from vivavoce_speech.recogniser import Recogniser
 from vivavoce_speech.settings import SpeechSettings, language_code
-from vivavoce_speech.whisper.loading import load_whisper, whisper_folder, whisper_form
+from vivavoce_speech.whisper.loading import (
+    check_whisper,
+    load_whisper,
+    whisper_folder,
+    whisper_form,
+)
 
 VOICE_WHEEL = Wheel(
     "silero-vad",
@@ -40,13 +50,16 @@ def download(languages: Iterable[str] = ()) -> None:
 def missing(languages: Iterable[str]) -> list[str]:
     """The languages' models that a worker would have to download. It asks no network."""
     settings = load(SpeechSettings)
-
-    def is_here(name: str) -> bool:
-        form = (parakeet_form if is_parakeet(name) else whisper_form)(settings)
-        return is_path(name) or model_folder(f"{name}-{form}").is_dir()
-
     names = dict.fromkeys(settings.model_for(language_code(tag)) for tag in languages)
-    return [name for name in names if not is_here(name)]
+    return [name for name in names if not _is_here(name, settings)]
+
+
+def check(name: str, settings: SpeechSettings) -> None:
+    """Raise `ModelError` for whatever is wrong with a model and shows without a large download."""
+    if _is_here(name, settings):
+        fetch(name, settings)
+    else:
+        (check_parakeet if is_parakeet(name) else check_whisper)(name, settings)
 
 
 def fetch(name: str, settings: SpeechSettings) -> Path:
@@ -76,3 +89,8 @@ def voice_model() -> Path:
         VOICE_WHEEL.unpack([f"silero_vad/data/{_VOICE_FILE}"], folder)
 
     return cached_model(f"{VOICE_WHEEL.package}-{VOICE_WHEEL.release}", unpack) / _VOICE_FILE
+
+
+def _is_here(name: str, settings: SpeechSettings) -> bool:
+    form = (parakeet_form if is_parakeet(name) else whisper_form)(settings)
+    return is_path(name) or model_folder(f"{name}-{form}").is_dir()

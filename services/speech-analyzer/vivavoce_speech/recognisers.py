@@ -23,8 +23,8 @@ class Recognisers:
         self.checker = load_whisper(settings.speech_check_model, settings)
         """The small Whisper that tells which language is spoken."""
         self._loaded: dict[str, Recogniser] = {}
-        for name in filter(models.is_path, settings.speech_models.values()):
-            models.fetch(name, settings)
+        for name in dict.fromkeys(settings.speech_models.values()):
+            models.check(name, settings)
         if settings.speech_model:
             self._load(settings.speech_model, nullcontext)
 

@@ -7,6 +7,8 @@ from tests.support.recordings import recording
 from tests.support.sounds import RATE, SAMPLE, read, write
 from vivavoce_common.analyzer import JobError
 from vivavoce_common.models import ModelError
+from vivavoce_speech import models
+from vivavoce_speech.settings import PARAKEET, SpeechSettings
 
 BASE, TINY = "openai/whisper-base", "openai/whisper-tiny"
 
@@ -14,6 +16,15 @@ BASE, TINY = "openai/whisper-base", "openai/whisper-tiny"
 @pytest.fixture(params=["analyze", "analyze_by_default"])
 def either(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def offline(monkeypatch):
+    """The hub cannot be reached, and the small models are in the cache."""
+    models.download()
+    for name in (BASE, TINY):
+        models.fetch(name, SpeechSettings())
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
 
 
 @pytest.fixture(scope="module")
@@ -49,8 +60,10 @@ def test_strong_accent_is_no_other_language(either, tmp_path):
     assert not {"mixed_languages", "language_mismatch"} & set(result.flags)
 
 
-def test_model_is_loaded_untimed_and_once_when_its_language_turns_up(speech_analyzer, tmp_path):
-    analyze = speech_analyzer(speech_models=f'{{"en": "{TINY}", "*": "not a name"}}')
+def test_model_is_loaded_untimed_and_once_when_its_language_turns_up(
+    speech_analyzer, offline, tmp_path
+):
+    analyze = speech_analyzer(speech_models=f'{{"en": "{TINY}", "*": "acme/other"}}')
     path, stretches = write(tmp_path / "short.wav", read(SAMPLE / "answer-3.mp4")[: 4 * RATE]), []
 
     @contextmanager
@@ -63,13 +76,15 @@ def test_model_is_loaded_untimed_and_once_when_its_language_turns_up(speech_anal
     assert stretches == ["untimed"]
 
 
-def test_model_that_cannot_be_had_costs_only_its_own_language(speech_analyzer, two_languages):
-    analyze = speech_analyzer(speech_models=f'{{"en": "{BASE}", "*": "not a name"}}')
+def test_model_that_cannot_be_had_costs_only_its_own_language(
+    speech_analyzer, offline, two_languages
+):
+    analyze = speech_analyzer(speech_models=f'{{"en": "{BASE}", "*": "acme/other"}}')
     result = analyze(two_languages, "en")
     assert {segment.language for segment in result.segments} == {"en"}
     assert {"mixed_languages", "low_confidence"} <= set(result.flags)
 
-    with pytest.raises(JobError, match=r"model_unavailable.*'de'.*not a name") as failure:
+    with pytest.raises(JobError, match=r"model_unavailable.*'de'.*acme/other") as failure:
         analyze(recording("speech/fleurs-de-001.ogg"), "de")
     assert failure.value.error.retryable
 
@@ -77,3 +92,23 @@ def test_model_that_cannot_be_had_costs_only_its_own_language(speech_analyzer, t
 def test_faulty_folder_for_one_language_is_refused_at_start(speech_analyzer, tmp_path):
     with pytest.raises(ModelError, match=r"VIVAVOCE_SPEECH_MODELS.*lacks"):
         speech_analyzer(speech_models=f'{{"tr": "{tmp_path}"}}')
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("not a name", "not a name, which is no folder"),
+        ("onnx-community/pyannote-segmentation-3.0", "another runtime's format"),
+        ("openai/whisper-medium", r"needs about \d+ MB"),
+    ],
+)
+def test_faulty_name_for_one_language_is_refused_at_start(speech_analyzer, name, cause):
+    with pytest.raises(ModelError, match=cause):
+        speech_analyzer(speech_models=f'{{"tr": "{name}"}}', memory_limit_mb=1000)
+
+
+def test_sound_name_is_checked_without_its_weights(tmp_path, monkeypatch):
+    monkeypatch.setenv("VIVAVOCE_CACHE_DIR", str(tmp_path))
+    for name in (TINY, PARAKEET):
+        models.check(name, SpeechSettings())
+    assert list(tmp_path.rglob("*.onnx")) == []

@@ -5,9 +5,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from vivavoce_speech.checkpoints import TOKENIZER, WEIGHTS
+from vivavoce_speech.checkpoints import CONFIG, TOKENIZER, WEIGHTS
 
-CONFIG = "config.json"
 FILES = (CONFIG, TOKENIZER, WEIGHTS)
 EMBEDDING = "embedding.npy"
 """In a converted model: the predictor's input for each token."""

@@ -5,8 +5,8 @@ from pathlib import Path
 import onnxruntime
 
 from vivavoce_common.models import ModelError
-from vivavoce_speech.checkpoints import converted
-from vivavoce_speech.parakeet.checkpoint import FILES
+from vivavoce_speech.checkpoints import check_on_hub, converted
+from vivavoce_speech.parakeet.checkpoint import FILES, Config
 from vivavoce_speech.parakeet.recogniser import ParakeetRecogniser
 from vivavoce_speech.sessions import open_session
 from vivavoce_speech.settings import SpeechSettings
@@ -29,6 +29,11 @@ def parakeet_folder(name: str, settings: SpeechSettings) -> Path:
         conversion.convert(source, target, int8=settings.device == "cpu")
 
     return converted(name, "Parakeet", FILES, parakeet_form(settings), convert)
+
+
+def check_parakeet(name: str, settings: SpeechSettings) -> None:
+    """Refuse a name on Hugging Face for what can be told without its weights."""
+    check_on_hub(name, "Parakeet", FILES, Config.read)
 
 
 def parakeet_form(settings: SpeechSettings) -> str:

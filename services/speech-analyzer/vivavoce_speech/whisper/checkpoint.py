@@ -5,10 +5,10 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
-from vivavoce_speech.checkpoints import TOKENIZER, WEIGHTS, read_weights, weight_names
+from vivavoce_speech.checkpoints import CONFIG, TOKENIZER, WEIGHTS, read_weights, weight_names
 from vivavoce_speech.sessions import Floats
 
-CONFIG, GENERATION_CONFIG = "config.json", "generation_config.json"
+GENERATION_CONFIG = "generation_config.json"
 TOKENIZER_PARTS = ("vocab.json", "added_tokens.json", "merges.txt")
 FILES = (CONFIG, WEIGHTS)
 """What a checkpoint must have. All else can be worked out."""

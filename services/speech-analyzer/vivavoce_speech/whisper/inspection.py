@@ -9,9 +9,8 @@ from typing import Any
 from pydantic import BaseModel
 from tokenizers import CompiledTokenizer, Tokenizer
 
-from vivavoce_speech.checkpoints import TOKENIZER, fetch, weight_names
+from vivavoce_speech.checkpoints import CONFIG, TOKENIZER, fetch, weight_names
 from vivavoce_speech.whisper.checkpoint import (
-    CONFIG,
     EMBEDDINGS,
     GENERATION_CONFIG,
     TOKENIZER_PARTS,
@@ -59,10 +58,14 @@ class _Decoding(BaseModel):
     suppress_tokens: list[int] = []
 
 
+def read_architecture(source: Path) -> Architecture:
+    return Architecture.model_validate(_settings(source / CONFIG))
+
+
 def inspect(source: Path, target: Path) -> Config:
     """Write a whole configuration and tokenizer into `target`, or raise `ValueError` saying why."""
     model = _settings(source / CONFIG)
-    architecture = Architecture.model_validate(model)
+    architecture = read_architecture(source)
     stated = _Decoding.model_validate(model | _settings(source / GENERATION_CONFIG))
     _check_weights(source, architecture)
     tokenizer = _tokenizer(source, target, architecture.vocab_size)

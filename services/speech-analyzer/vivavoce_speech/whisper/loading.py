@@ -8,11 +8,11 @@ from pathlib import Path
 
 from vivavoce_common.models import ModelError
 from vivavoce_common.settings import Settings, load
-from vivavoce_speech.checkpoints import converted
+from vivavoce_speech.checkpoints import check_on_hub, converted
 from vivavoce_speech.settings import SpeechSettings
-from vivavoce_speech.whisper.checkpoint import FILES, OPTIONAL_FILES, Config
+from vivavoce_speech.whisper.checkpoint import FILES, OPTIONAL_FILES, Architecture, Config
 from vivavoce_speech.whisper.engine import Engine
-from vivavoce_speech.whisper.inspection import inspect
+from vivavoce_speech.whisper.inspection import inspect, read_architecture
 from vivavoce_speech.whisper.on_onnx.engine import OnnxEngine
 from vivavoce_speech.whisper.recogniser import WhisperRecogniser
 from vivavoce_speech.whisper.vocabulary import Vocabulary
@@ -44,9 +44,15 @@ def whisper_folder(name: str, settings: SpeechSettings) -> Path:
             to_ctranslate2.convert(source, config, target, settings.precision)
 
     folder = converted(name, "Whisper", FILES, whisper_form(settings), convert, OPTIONAL_FILES)
-    if settings.device == "cpu":
-        _check_memory(name, Config.read(folder))
+    _check_memory(name, Config.read(folder), settings)
     return folder
+
+
+def check_whisper(name: str, settings: SpeechSettings) -> None:
+    """Refuse a name on Hugging Face for what can be told without its weights."""
+    check_on_hub(
+        name, "Whisper", FILES, lambda at: _check_memory(name, read_architecture(at), settings)
+    )
 
 
 def whisper_form(settings: SpeechSettings) -> str:
@@ -72,11 +78,11 @@ def load_whisper(name: str, settings: SpeechSettings) -> WhisperRecogniser:
     return WhisperRecogniser(engine, Vocabulary(folder, config), versions)
 
 
-def _check_memory(name: str, config: Config) -> None:
+def _check_memory(name: str, config: Architecture, settings: SpeechSettings) -> None:
     """Otherwise the model would load, and every step would then fail as `out_of_memory`."""
     limit = load(_Limit).memory_limit_mb
     needed = _OTHER_MEGABYTES + config.megabytes
-    if limit is not None and needed > limit:
+    if settings.device == "cpu" and limit is not None and needed > limit:
         raise ModelError(
             f"With the model {name} a worker needs about {needed} MB, and "
             f"VIVAVOCE_MEMORY_LIMIT_MB is {limit}. Raise it and the container's limit, or name a "
