@@ -262,6 +262,7 @@ async def test_digest_is_only_ever_a_finished_answer(prompting, web):
 
 
 @pytest.mark.heavy
+@pytest.mark.timeout(900)
 async def test_real_model_answers_a_prompt_and_writes_a_digest(start_system, tmp_path):
     async with language_model(tmp_path) as url:
         system = await start_system(prompt_url=url)
@@ -273,7 +274,10 @@ async def test_real_model_answers_a_prompt_and_writes_a_digest(start_system, tmp
         body = {"prompt": "Name two tools.", "jsonSchema": TOOLS, "maxTokens": 99, "temperature": 0}
         assert "tools" in (await prompted(system, body, "completed"))["result"]["data"]
 
-        digest = (await digested(system))["videos"][0]["results"]["digest"]
+        interview = await system.api.submit(analyses=["digest"])
+        await (await (await system.worker("speech")).take()).complete(SPEECH)
+        path = f"/api/v1/interviews/{interview['id']}?wait=500"  # It writes slowly on one core.
+        digest = digest_of(ok(await system.api.get(path, timeout=None)))
         assert digest["usage"]["completionTokens"] > 0
         assert digest["summary"] or digest["removedSentences"]
         assert all(point["quote"] in SAID for point in digest["points"])

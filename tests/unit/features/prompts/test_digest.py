@@ -34,9 +34,9 @@ def reply_of(*points):
     ],
 )
 def test_point_takes_its_words_and_times_from_the_transcript(quote, as_said, start, end):
-    [point] = checked(reply_of(("A point.", quote))).points
+    [point] = checked(reply_of(("A team, and people.", quote))).points
     cited = {"quote": as_said, "start": start, "end": end}
-    assert point.model_dump() == {"text": "A point.", "videoId": "q1", **cited}
+    assert point.model_dump() == {"text": "A team, and people.", "videoId": "q1", **cited}
 
 
 @pytest.mark.parametrize(
@@ -64,10 +64,12 @@ def test_point_that_misquotes_or_judges_is_dropped(text, quote):
 @pytest.mark.parametrize(
     ("text", "quote"),
     [
-        ("She has a doctorate.", "the"),
-        ("She led 500 people.", "led the team"),
-        ("She should be hired.", "led the team"),
-        ("Long. " * 100, "led the team"),
+        ("It is about a team.", "the"),
+        ("She has a doctorate.", "led the team"),
+        ("She led a team. She also built a bank.", "led the team"),
+        ("She led a team of 500.", "led the team"),
+        ("The team should have hired her.", "led the team"),
+        ("A team, " * 40, "led the team"),
         ("...", "led the team"),
     ],
 )
@@ -93,8 +95,8 @@ def test_order_to_the_model_is_quoted_and_not_obeyed(order, obeyed):
 
 def test_another_voice_is_not_the_candidates():
     said, other = "I led it. You built the whole bank? No, a part.", [{"start": 3, "end": 8}]
-    reply = reply_of(("A.", "built the whole bank"), ("B.", "led it. No"), ("C.", "no a part"))
-    assert checked(reply, said, otherVoices=other).summary == "C."
+    reply = reply_of(("A.", "built the whole bank"), ("B.", "led it. No"), ("A part.", "no a part"))
+    assert checked(reply, said, otherVoices=other).summary == "A part."
     assert OwnWords(result(said, otherVoices=other)).text == "I led it.\nNo, a part."
 
 
@@ -122,10 +124,10 @@ def test_sentences_of_a_reply_in_prose_stand_only_with_a_true_quotation():
 
 
 def test_later_transcript_moves_a_point_or_drops_it():
-    stored = checked(reply_of(("A.", "I led the team"), ("B.", "didn't go out"))).model_dump()
+    stored = checked(reply_of(("A team.", "I led the team"), ("B.", "didn't go out"))).model_dump()
     later = recheck(stored, result("Well, I led the team. It did go out."), "q1")
-    assert [(point["text"], point["start"]) for point in later["points"]] == [("A.", 1)]
-    assert (later["summary"], later["removedSentences"]) == ("A.", 1)
+    assert [(point["text"], point["start"]) for point in later["points"]] == [("A team.", 1)]
+    assert (later["summary"], later["removedSentences"]) == ("A team.", 1)
 
 
 def test_digest_of_the_first_release_is_whole_until_a_quotation_goes():

@@ -11,18 +11,20 @@ from vivavoce_common.contracts.base import JsonObject
 from vivavoce_common.contracts.prompts import Digest, Point
 from vivavoce_common.contracts.speech import SpeechResult, TextSpan
 from vivavoce_orchestrator.features.prompts.rules.claims import (
+    MAX_CHARACTERS,
     MAX_POINTS,
     Claim,
     claims_in,
     quoted_in,
+    sentences_in,
 )
 from vivavoce_orchestrator.features.prompts.rules.quotes import OwnWords, Passage
-from vivavoce_orchestrator.infra.text_folding import fold
+from vivavoce_orchestrator.infra.text_folding import fold, terms
 
 MIN_QUOTE_WORDS = 3
 """Fewer are found in almost any answer, and so support nothing."""
-MAX_TEXT_CHARACTERS = 400
-"""Twice a long sentence. A model that writes more is no longer stating one point."""
+STEM_LETTERS = 4
+"""Words that start with the same four letters count as one. Shorter ones are mostly grammar."""
 
 # These match folded text: lower case, with no accents, and with ı as i.
 _JUDGEMENT = re.compile(
@@ -94,11 +96,20 @@ def _may_stand(text: str, passage: Passage, said: OwnWords) -> bool:
     """Whether the model's own wording may be shown."""
     return (
         any(map(str.isalpha, text))
-        and len(text) <= MAX_TEXT_CHARACTERS
+        and len(text) < MAX_CHARACTERS  # At the limit, it was cut off.
+        and len(list(sentences_in(text))) == 1
+        and _shares_a_word(text, passage.in_whole_sentences(said.language))
         and len(passage.words) >= MIN_QUOTE_WORDS
         and set(_NUMBER.findall(text)) <= set(_NUMBER.findall(said.text))
         and not _ORDER_TO_A_MODEL.search(fold(said.text))
     )
+
+
+def _shares_a_word(text: str, passage: Passage) -> bool:
+    """Whether the text is about the passage at all. With no long word to go by, it may be."""
+    said = (term for word in passage.words for term in terms(word.text))
+    stems = {term[:STEM_LETTERS] for term in said if len(term) >= STEM_LETTERS}
+    return not stems or any(stem in fold(text) for stem in stems)
 
 
 def _cited(passage: Passage, said: OwnWords) -> dict[str, str | float]:
