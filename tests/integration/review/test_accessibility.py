@@ -6,6 +6,9 @@ from playwright.async_api import expect
 from tests.support.browser import expect_accessible
 from tests.support.players import player_notice, press
 from tests.support.reviews import face, interview, speech, step, video
+from vivavoce_common.review.brand import Brand
+from vivavoce_common.review.hosting import Hosting, Source
+from vivavoce_common.review.page import render_page
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -23,7 +26,7 @@ async def test_check_finds_small_targets_and_a_fault_that_only_a_dark_phone_show
     assert "target-size" in str(failure.value)
 
 
-async def test_page_with_every_part_in_use_passes(page, report):
+async def test_page_with_every_part_in_use_passes(page, report, tmp_path):
     moment = {"start": 3, "end": 3.5}
     made = {"original": "teen", "by": "r-1", "keyId": "k", "correctedAt": "2026-03-02T12:30:00Z"}
     heard = speech(
@@ -39,9 +42,17 @@ async def test_page_with_every_part_in_use_passes(page, report):
         video(results={"speech": heard, "face": seen, "digest": digest}),
         video(id="q2", status="processing", steps=steps, results={}),
     ]
-    await page.goto(report(interview(*answers, summary={"videos": 2, "completedVideos": 1})))
-    await page.locator("video").last.evaluate("video => { video.src = 'absent.mp4' }")
+    shown = interview(*answers, summary={"videos": 2, "completedVideos": 1})
+    sources = {"q1": Source("answer.mp4", "answer.mp4"), "q2": Source("absent", "absent")}
+    hosting = Hosting(
+        sources, may_correct=True, back_url="..", brand=Brand("Acme", None, "#ffff00")
+    )
+    url = report(shown)
+    (tmp_path / "report.html").write_text(render_page(shown, hosting, "en"), encoding="utf-8")
+    await page.goto(url)
     await expect(player_notice(page)).to_be_visible()
     await press(page, "s ? f e Enter")
+    await page.get_by_role("button", name="Correct words").click()
+    await page.get_by_text("Um,").click()
     await expect(page.locator(".uncertain")).to_have_css("border-top-style", "dashed")
     await expect_accessible(page)

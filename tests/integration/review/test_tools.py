@@ -46,6 +46,24 @@ async def test_one_key_pauses_wherever_the_focus_is(page, report):
     await expect_at(player, 0)
 
 
+async def test_browsers_own_controls_never_keep_the_keys(page, report):
+    await page.goto(report(interview()))
+    await hold_playback(page)
+    player = page.locator("video")
+    await expect(player).to_have_js_property("readyState", 4)
+    height = (await player.bounding_box())["height"]
+    await player.click(position={"x": 24, "y": height - 48})
+    await expect(page.get_by_role("button", name="Pause", exact=True)).to_be_visible()
+    await press(page, "k m")
+    await expect(player).to_have_js_property("paused", True)
+    await expect(player).to_have_js_property("muted", True)
+
+    await page.locator("article").focus()
+    await press(page, "Tab Enter v")
+    await expect(player).to_have_js_property("paused", False)
+    await expect(page.locator("video:fullscreen")).to_have_count(1)
+
+
 async def test_keys_are_listed_and_letters_can_be_turned_off(page, report):
     await page.goto(report(interview()))
     await press(page, "?")

@@ -8,7 +8,6 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.api import ok, problem
-from tests.support.browser import expect_accessible
 from tests.support.dashboard import open_dashboard, signed_in
 from tests.support.players import expect_at, hold_playback, player_notice, press
 from tests.support.reviews import analysed, link_to, pass_a_week, speech
@@ -50,7 +49,6 @@ async def test_word_is_corrected_in_place_on_a_branded_page(system, page):
 
     await page.get_by_role("button", name="Correct words").click()
     await page.get_by_text("Um,").click()
-    await expect_accessible(page)
     await press(page, "x Escape")
     await expect(page.get_by_text("Um,")).to_be_focused()
 
@@ -61,7 +59,7 @@ async def test_word_is_corrected_in_place_on_a_branded_page(system, page):
 
 async def test_player_that_cannot_load_names_the_cause_and_recovers(system, page, monkeypatch):
     interview = await analysed(system, speech())
-    await page.route("**/videos/**", lambda route: route.abort("internetdisconnected"))
+    await page.route("**/videos/*", lambda route: route.fulfill(status=503))  # Only the recording.
     await page.goto((await link_to(system.api, interview))["url"])
     player = page.locator("video")
     await expect(player_notice(page)).to_contain_text("once the connection is back")

@@ -21,6 +21,8 @@ const KEYS = {
   t: "term",
   c: "copy",
   e: "correct",
+  m: "mute",
+  v: "fullScreen",
   "?": "listKeys",
 };
 
@@ -138,6 +140,9 @@ function setUpReview() {
 
   const actions = {
     toggle: () => review.toggle(),
+    toggleHere: () => review.current.player.toggle(),
+    mute: () => review.current.player.toggleSound?.(),
+    fullScreen: () => review.current.player.toggleFullScreen?.(),
     pause() {
       review.pause();
       // Out of a field, the other keys work again.

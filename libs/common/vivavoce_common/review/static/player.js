@@ -25,6 +25,14 @@ class Player {
     video.addEventListener("seeking", () => this.#announce(true));
     // A tab that is out of sight draws no frames, but can still be listened to.
     video.addEventListener("timeupdate", () => this.#skipPause());
+    const button = answer.querySelector("[data-action=toggleHere]");
+    for (const type of ["play", "pause", "emptied", "seeked", "volumechange", "ratechange"]) {
+      video.addEventListener(type, () => {
+        button.textContent = say(video.paused ? "play" : "pause");
+        // A click leaves the focus on one of Chromium's own controls, where no shortcut is heard.
+        if (document.activeElement === video) video.focus({ preventScroll: true });
+      });
+    }
     const notice = answer.querySelector(".player [role=status]");
     const show = (message) => {
       if (notice.textContent !== message) notice.textContent = message;
@@ -71,6 +79,20 @@ class Player {
   pause() {
     this.#playing = false;
     this.#video.pause();
+  }
+
+  toggle() {
+    if (this.#playing) this.pause();
+    else this.play();
+  }
+
+  toggleSound() {
+    this.#video.muted = !this.#video.muted;
+  }
+
+  toggleFullScreen() {
+    if (document.fullscreenElement) document.exitFullscreen();
+    else if (document.fullscreenEnabled) this.#video.requestFullscreen();
   }
 
   /** Loads the video again at that time, or else stopped at its start. */

@@ -92,7 +92,12 @@ class Source {
       return navigator.onLine || video.src.startsWith("file:") ? {} : { fault: "unreachable" };
     }
     const { text, fault } = await request(video.dataset.state);
-    return fault ? { fault } : JSON.parse(text);
+    if (fault) return { fault };
+    const state = JSON.parse(text);
+    if (!video.error || !state.url) return state;
+    // The media store can be down while the server is up.
+    const firstByte = await request(state.url, { headers: { Range: "bytes=0-0" } });
+    return firstByte.fault ? firstByte : state;
   }
 
   /** Tries once more from the same place, and after that takes the fault for the file's own. */
