@@ -36,8 +36,10 @@ async def test_every_reader_follows_and_the_machines_words_are_kept(system):
     assert (repeated.version, await api.read(first)) == (changed["version"], changed)
 
     page = await api.get(ok(await api.post(f"{path}/review-link"))["url"])
-    for shown in (page, await api.get(f"{path}/videos/1/captions.vtt")):
-        assert ("Kubernetes" in shown.text, "netties" in shown.text) == (True, False)
+    assert ">cooper netties</del>" in page.text
+    assert (">Kubernetes</span>" in page.text, "netties</span>" in page.text) == (True, False)
+    captions = (await api.get(f"{path}/videos/1/captions.vtt")).text
+    assert ("Kubernetes" in captions, "netties" in captions) == (True, False)
     assert [hit["start"] for hit in await found(api, "kubernetes")] == [2]
     assert await hits(api, "cooper") == []
     step = await api.job(first["videos"][0]["steps"]["speech"]["jobId"])

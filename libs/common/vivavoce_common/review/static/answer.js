@@ -1,5 +1,5 @@
 // Stands in where an answer has no recording.
-const NO_PLAYER = () => ({ time: 0, playing: false, follow() {}, seek() {}, play() {}, pause() {} });
+const NO_PLAYER = { time: 0, playing: false, follow() {}, seek() {}, play() {}, pause() {} };
 
 /** One answer on the page. It raises `resultschange` when it has taken new results. */
 class Answer {
@@ -11,7 +11,7 @@ class Answer {
   constructor(element) {
     const video = element.querySelector("video");
     this.element = element;
-    this.player = video ? new Player(element, video) : NO_PLAYER();
+    this.player = video ? new Player(element, video) : { ...NO_PLAYER };
     this.#setUpResults();
     element.addEventListener("click", ({ target }) => {
       const moment = target.closest("[data-start]");

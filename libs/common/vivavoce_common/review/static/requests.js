@@ -1,6 +1,12 @@
 const REQUEST_TIMEOUT_MS = 30000;
 // The dashboard redirects whoever is signed out, and a redirect that is not followed has status 0.
-const REFUSALS = { 0: "signed_out", 401: "signed_out", 403: "forbidden", 404: "gone", 410: "expired" };
+const REFUSALS = {
+  0: "signed_out",
+  401: "signed_out",
+  403: "forbidden",
+  404: "gone",
+  410: "expired",
+};
 
 /** Gives `{text}`, or `{fault}` with the name of the message that says why there is none. */
 async function request(url, options = {}) {

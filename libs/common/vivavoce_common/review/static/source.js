@@ -104,7 +104,7 @@ class Source {
   #recover() {
     const video = this.#video;
     const seconds = video.currentTime;
-    const again = this.#failedAt !== null && Math.abs(seconds - this.#failedAt) < SAME_FAULT_SECONDS;
+    const again = Math.abs(seconds - (this.#failedAt ?? Infinity)) < SAME_FAULT_SECONDS;
     this.#failedAt = seconds;
     this.#fault = null;
     if (!again) {

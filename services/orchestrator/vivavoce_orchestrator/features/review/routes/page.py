@@ -80,18 +80,12 @@ def add_page_resources(router: APIRouter, path: str, opener: Opener) -> None:
         return _Answer(review, actions.video_for(ctx, review, video_pass), place)
 
     @router.get(video, include_in_schema=False)
-    async def play_original(
-        ctx: Ctx, request: Request, answer: Annotated[_Answer, Depends(find)]
-    ) -> Response:
-        playback = await answer.stored(ctx)
-        return await serve_download(ctx, request, playback.download(playable=False))
-
     @router.get(f"{video}/copy", include_in_schema=False)
-    async def play_copy(
+    async def play(
         ctx: Ctx, request: Request, answer: Annotated[_Answer, Depends(find)]
     ) -> Response:
-        playback = await answer.stored(ctx)
-        return await serve_download(ctx, request, playback.download(playable=True))
+        file = (await answer.stored(ctx)).download(playable=request.url.path.endswith("/copy"))
+        return await serve_download(ctx, request, file)
 
     @router.get(f"{video}/poster", include_in_schema=False)
     async def show_poster(
