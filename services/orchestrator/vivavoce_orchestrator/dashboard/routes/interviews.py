@@ -6,7 +6,7 @@ from fastapi import Request, Response
 
 from vivavoce_common.contracts.interviews import InterviewStatus
 from vivavoce_common.contracts.submissions import InterviewRequest, Uploaded
-from vivavoce_orchestrator.core.interviews import change_interview, read
+from vivavoce_orchestrator.core.interviews import read, steering
 from vivavoce_orchestrator.core.interviews.routes.media import upload_media
 from vivavoce_orchestrator.core.interviews.submit import submit
 from vivavoce_orchestrator.dashboard.answers import condition_of, worth_retrying
@@ -74,7 +74,7 @@ async def try_interview(
 async def interview_page(ctx: Ctx, caller: Viewer, request: Request, interview_id: str) -> Response:
     interview, now = await read.find_interview(ctx, caller.tenant.id, interview_id), clock.now()
     (shown,) = await read.show_without_results(ctx, [interview], now)
-    steps = (await ctx.store.jobs.steps([interview.id]))[interview.id]
+    steps = await ctx.store.jobs.steps_of(interview.id)
     timeline = timeline_of(interview.created_at, steps, now)
     language = preferred_language(request.headers.get("Accept-Language", ""))
     return render(
@@ -92,14 +92,14 @@ async def interview_page(ctx: Ctx, caller: Viewer, request: Request, interview_i
 @router.post("/{interview_id}/retry")
 async def retry_steps(ctx: Ctx, caller: Integrator, interview_id: str) -> Outcome:
     interview = await read.find_interview(ctx, caller.tenant.id, interview_id)
-    steps = (await ctx.store.jobs.steps([interview.id]))[interview.id]
+    steps = await ctx.store.jobs.steps_of(interview.id)
     if not (chosen := worth_retrying(interview, steps)):
         raise ConflictError("nothing_to_retry", "It has no failed step that could end otherwise.")
-    await change_interview.retry(ctx, caller.tenant.id, interview.id, clock.now(), chosen)
+    await steering.retry_interview(ctx, caller, interview.id, clock.now(), chosen)
     return Outcome(message="Its failed steps will run again.")
 
 
 @router.post("/{interview_id}/cancel")
 async def cancel_steps(ctx: Ctx, caller: Integrator, interview_id: str) -> Outcome:
-    interview = await change_interview.cancel(ctx, caller.tenant.id, interview_id, clock.now())
+    interview = await steering.cancel_interview(ctx, caller, interview_id, clock.now())
     return Outcome(message=f"The interview is {interview.status}.")

@@ -10,12 +10,11 @@ from vivavoce_orchestrator.dashboard.formats import exact
 from vivavoce_orchestrator.dashboard.pages import Outcome, section
 from vivavoce_orchestrator.dashboard.sessions import FORM_TOKEN_HEADER, Viewer
 from vivavoce_orchestrator.features.review.actions import (
-    Review,
-    Session,
     create_link,
     review_in_session,
 )
 from vivavoce_orchestrator.features.review.routes.page import add_page
+from vivavoce_orchestrator.features.review.rules import Review, Session
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.web.parameters import Ctx
 
@@ -37,6 +36,14 @@ async def share_interview(
 ) -> Outcome:
     wanted = request or LinkRequest()
     lifetime = timedelta(seconds=wanted.expires_in_seconds)
-    link = await create_link(ctx, caller, interview_id, lifetime, clock.now(), viewer=wanted.viewer)
+    link = await create_link(
+        ctx,
+        caller,
+        interview_id,
+        lifetime,
+        clock.now(),
+        viewer=wanted.viewer,
+        allow_corrections=wanted.allow_corrections,
+    )
     message = f"Anyone with this link can watch the interview until {exact(link.expires_at)}."
     return Outcome(message=message, secret=link.url)
