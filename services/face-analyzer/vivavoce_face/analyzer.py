@@ -19,6 +19,7 @@ from vivavoce_face.classifier import Classifier
 from vivavoce_face.observer import Observer
 from vivavoce_face.reading.expressions import read_expressions
 from vivavoce_face.reading.reliability import freezes
+from vivavoce_face.recorder import Recorder
 from vivavoce_face.result import summarise
 from vivavoce_face.settings import FaceSettings
 from vivavoce_face.track import RATE, Track
@@ -85,9 +86,9 @@ class FaceAnalyzer(Analyzer):
         for passes_left in reversed(range(MAX_PASSES)):
             track = Track(recording.duration)
             observer = Observer(self._networks, classifier, roster)
-            attendance = observer.attendance
+            attendance, recorder = observer.attendance, Recorder(track, self._networks.shapes)
             for frame in in_bursts(sample_frames(recording, RATE, face_score)):
-                track.add(frame.time, observer.observe(Picture(frame)))
+                recorder.add(frame.time, *observer.observe(Picture(frame)))
                 furthest = max(furthest, recording.share(frame.time))
                 progress(furthest)
                 if passes_left and attendance.was_misled:
@@ -96,7 +97,7 @@ class FaceAnalyzer(Analyzer):
                 attendance.close()
             if not attendance.was_misled:
                 break
-        track.close()
+        recorder.close()
         attendance.remove_portraits(track)
         for start, end in freezes(track):
             recording.picture.add_gap(track.seconds(start), track.seconds(end), "frozen")

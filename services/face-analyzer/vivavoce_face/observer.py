@@ -7,12 +7,12 @@ from vivavoce_face.classifier import Classifier
 from vivavoce_face.timer import GLANCE_SECONDS, Timer
 from vivavoce_face.vision.eyes import measure_eyes
 from vivavoce_face.vision.faces import Face, FaceTracker
-from vivavoce_face.vision.geometry import measure_face
+from vivavoce_face.vision.geometry import measure_face, span_of_eyes
 from vivavoce_face.vision.hands import HandTracker
 from vivavoce_face.vision.light import OPEN_EYES, measure_light
 from vivavoce_face.vision.motion import Motion, Stir
 from vivavoce_face.vision.networks import Networks
-from vivavoce_face.vision.picture import Picture
+from vivavoce_face.vision.picture import Floats, Picture
 from vivavoce_face.vision.roster import Roster
 
 BUSY_SEARCH_SECONDS = 0.4
@@ -30,7 +30,7 @@ CLASSIFY_SECONDS = 0.4
 
 
 class Observer:
-    """Turns the pictures of one video, in order, into the rows of its track."""
+    """Turns the pictures of one video, in order, into what its `Recorder` takes."""
 
     def __init__(
         self, networks: Networks, classifier: Classifier | None = None, roster: Roster | None = None
@@ -47,7 +47,8 @@ class Observer:
         self._standing: dict[str, float] = {}
         """What is measured less often than every tick."""
 
-    def observe(self, picture: Picture) -> dict[str, float]:
+    def observe(self, picture: Picture) -> tuple[dict[str, float], Floats | None]:
+        """What only the pixels can tell, and the main face's mesh, which tells the rest."""
         time = picture.time
         glance = self._glance.is_due(time, GLANCE_SECONDS)
         busy = glance and self._is_busy(picture)
@@ -64,10 +65,18 @@ class Observer:
             self._standing["camera_speed"] = self._motion.camera_speed
         if had_face != bool(self._face):
             self._meter = Timer()
-        if row.get("opening", 1) >= OPEN_EYES and self._meter.is_due(time, LIGHT_SECONDS):
+        if self._meter.has_run_out(time, LIGHT_SECONDS) and not self._hides_whites():
+            self._meter.restart(time)
             self._standing |= measure_light(picture, self._face)
         self.attendance.note(time, self._faces.main, self._faces.others)
-        return self._standing | row | {"faces": self._faces.count}
+        row = self._standing | row | {"faces": self._faces.count}
+        return row, self._face.mesh if self._face else None
+
+    def _hides_whites(self) -> bool:
+        if not self._face:
+            return False
+        mesh = self._face.mesh
+        return measure_eyes(mesh, measure_face(mesh)["yaw"])["opening"] < OPEN_EYES
 
     def _is_busy(self, picture: Picture) -> bool:
         moving = self._motion.beside(self._face.region if self._face else None, picture)
@@ -78,12 +87,9 @@ class Observer:
         self._face = self._faces.follow(picture, scan)
         if not self._face:
             return {}
-        mesh = self._face.mesh
-        row = measure_face(mesh) | self._networks.shapes(mesh)
-        self._seen_at, self._eye_span = picture.time, row["eye_span"]
-        row["eye_pixels"] = self._eye_span * picture.pixels
-        row["stir"] = self._stir.measure(self._face.box, picture)
-        return row | measure_eyes(mesh, row["yaw"])
+        self._seen_at, self._eye_span = picture.time, span_of_eyes(self._face.mesh)
+        stir = self._stir.measure(self._face.box, picture)
+        return {"eye_pixels": self._eye_span * picture.pixels, "stir": stir}
 
     def _hand_speed(self, picture: Picture, search: bool) -> float:
         """In eye spans a second, so that the distance from the camera does not matter."""

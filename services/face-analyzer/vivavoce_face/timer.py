@@ -14,7 +14,13 @@ class Timer:
 
     def is_due(self, time: float, interval: float) -> bool:
         """Whether the interval has passed, or the video has started over; if so, restart it."""
-        due = not 0 <= time - self._last < interval - _EARLY_SECONDS
-        if due:
-            self._last = time
+        if due := self.has_run_out(time, interval):
+            self.restart(time)
         return due
+
+    def restart(self, time: float) -> None:
+        self._last = time
+
+    def has_run_out(self, time: float, interval: float) -> bool:
+        """As `is_due`, without the restart."""
+        return not 0 <= time - self._last < interval - _EARLY_SECONDS

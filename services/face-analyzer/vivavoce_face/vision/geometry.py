@@ -54,7 +54,7 @@ def measure_face(mesh: Floats) -> dict[str, float]:
     """
     axes = head_axes(mesh)
     right, _, back = axes.tolist()
-    eye_span = math.dist(mesh[33].tolist(), mesh[263].tolist())
+    eye_span = span_of_eyes(mesh)
     frontal = mesh @ axes.T / eye_span
     values = (
         YAW_GAIN * math.degrees(math.atan2(-back[0], back[2])),
@@ -64,6 +64,11 @@ def measure_face(mesh: Floats) -> dict[str, float]:
         *(_LENGTH_WEIGHTS @ frontal.ravel()),
     )
     return dict(zip(_MEASURES, values, strict=True))
+
+
+def span_of_eyes(mesh: Floats) -> float:
+    """From outer corner to outer corner, in picture lengths."""
+    return math.dist(mesh[33].tolist(), mesh[263].tolist())
 
 
 def head_axes(mesh: Floats) -> Floats:

@@ -24,10 +24,14 @@ class Shapes:
             self._points, self._mean = stored["points"], stored["mean"]
             self._layers = [(stored[f"weights{n}"], stored[f"biases{n}"]) for n in range(3)]
 
-    def __call__(self, mesh: Floats) -> dict[str, float]:
-        """Each shape from 0 to 1."""
-        scores = activations(outline(mesh, self._points) - self._mean, self._layers)[-1]
-        return dict(zip(self._names, scores.tolist(), strict=True))
+    def __call__(self, meshes: list[Floats]) -> list[dict[str, float]]:
+        """For each mesh, each shape from 0 to 1."""
+        if not meshes:
+            return []
+        # A stack of single rows. One large product would wake BLAS's threads, which then spin.
+        inputs = outline(np.array(meshes), self._points)[:, np.newaxis] - self._mean
+        scores = activations(inputs, self._layers)[-1][:, 0]
+        return [dict(zip(self._names, row, strict=True)) for row in scores.tolist()]
 
 
 def outline(mesh: Floats, points: NDArray[np.integer]) -> Floats:
