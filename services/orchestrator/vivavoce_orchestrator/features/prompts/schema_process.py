@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import jsonschema_rs
 
 CPU_SECONDS = 2
-"""A hundred times what a schema of the largest allowed size takes."""
+"""Far more than an ordinary schema takes. It is CPU time, so a busy machine fails none."""
 MAX_FAULT_CHARACTERS = 300
 
 
