@@ -40,6 +40,9 @@ def usage(
     days = [[day.day, day.analyzer, *_cells(day)] for day in used.days if daily]
     totals = [["Total", analyzer, *_cells(amount)] for analyzer, amount in used.totals.items()]
     print_table(["Day", "Analyzer", "Videos", "Minutes"], [*days, *totals])
+    for analyzer, amount in used.totals.items():
+        if count := amount.unmeasured_videos:
+            out.print(plain(f"{analyzer}: {count:,} of unknown length add no minutes."))
     if (quota := used.quota).minutes_per_month is not None:
         out.print(
             f"This month: {quota.minutes_used:,.1f} of {quota.minutes_per_month:,.10g} minutes. "
