@@ -6,8 +6,8 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support import reviews
-from tests.support.api import ok, problem, video_bytes
-from tests.support.browser import expect_accessible, open_browser, open_page
+from tests.support.api import ok, problem
+from tests.support.browser import PHONE, expect_accessible, open_browser, open_page
 from tests.support.dashboard import open_dashboard, signed_in
 
 SILENT = {"measurable": False, "reason": "no_speech", "durationSeconds": 11}
@@ -34,6 +34,11 @@ async def test_silent_answer_is_retaken_by_an_upload_and_through_a_link(system):
         await open_dashboard(page, system, "/interviews")
         await expect(page.locator("tbody")).to_contain_text("Retake advised")
         await expect(page.locator("tbody .completed")).to_have_count(0)
+        await expect_accessible(page)
+        await page.get_by_label("Status").press("ArrowDown")
+        await expect(page.get_by_label("Status")).to_be_focused()
+        await page.set_viewport_size(PHONE["viewport"])
+        await expect(page.get_by_role("link", name="c-private")).to_be_in_viewport(ratio=1)
         await page.get_by_role("link", name="c-private").click()
         answer = page.locator(".timeline")
         await expect(answer).to_contain_text("Nobody was heard speaking.")
@@ -127,7 +132,7 @@ async def test_page_left_open_cannot_bring_back_an_erased_answer(system):
     interview = await system.api.submit(2, open=True)
     visitor, path = await signed_in(system, system.api), f"/interviews/{interview['id']}/videos/1"
     ok(await system.api.delete(f"/api/v1{path}"))
-    retake = {"mediaId": await system.api.upload(video_bytes())}
+    retake = {"mediaId": await system.api.upload()}
 
     problem(await visitor.post(f"/dashboard{path}/retake", json=retake), 404, "not_found")
     problem(await visitor.post(f"/dashboard{path}/retake-link"), 404, "not_found")

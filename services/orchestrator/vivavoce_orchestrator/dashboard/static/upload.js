@@ -1,12 +1,12 @@
 // The dialogs that upload recordings. The files go up first and resumably, as part of no interview.
 // Only then is the form sent, so closing the dialog before that submits nothing.
 
-const uploadForm = document.querySelector("form[data-upload]");
-if (uploadForm) import("/uploads/assets/tus.js").then((tus) => setUpUploads(uploadForm, tus));
+/** After these refusals the files must go up afresh. */
+const SPENT_UPLOAD = new Set([
+  "idempotency_conflict", "link_expired", "media_in_use", "not_found", "unknown_media",
+]);
 
-// Until that script has loaded, the browser must not send the form by itself.
-uploadForm?.addEventListener("submit", (event) => event.preventDefault());
-uploadForm?.addEventListener("change", ({ target }) => target.multiple && askQuestions(target));
+document.querySelectorAll("form[data-upload]").forEach(setUpUploads);
 
 /** A row for each file. It keeps the question of that file, or else of the one that it replaces. */
 function askQuestions(picker) {
@@ -29,7 +29,10 @@ function askQuestions(picker) {
   list.replaceChildren(...rows);
 }
 
-function setUpUploads(form, { Upload, persist, request }) {
+function setUpUploads(form) {
+  // Fetched now, since the connection may be gone by the time that it is needed.
+  const loading = import("/uploads/assets/tus.js").catch(() => null);
+  let tus;
   const dialog = form.closest("dialog");
   const [picker, fields, sending, bar, status, complaint] = [
     "[type=file]", "fieldset", ".sending", "progress", "[role=status]", "[role=alert]",
@@ -52,8 +55,8 @@ function setUpUploads(form, { Upload, persist, request }) {
 
   function postPatiently(url, signal, body, key) {
     const headers = { "X-Form-Token": FORM_TOKEN, ...(key && { "Idempotency-Key": key }) };
-    const attempt = async () => (await request("POST", url, { headers, body })).response;
-    return persist(attempt, { signal, onWait: showWait });
+    const attempt = async () => (await tus.request("POST", url, { headers, body })).response;
+    return tus.persist(attempt, { signal, onWait: showWait });
   }
 
   async function uploadFiles(files, signal) {
@@ -73,7 +76,7 @@ function setUpUploads(form, { Upload, persist, request }) {
       const id = [place, file.name, file.size, file.lastModified].join();
       if (!uploads.has(id)) {
         const { path } = await postPatiently("/dashboard/interviews/upload-links", signal);
-        uploads.set(id, new Upload(path, file));
+        uploads.set(id, new tus.Upload(path, file));
       }
       mediaIds.push(await uploads.get(id).send({ signal, onProgress, onWait: showWait }));
     }
@@ -84,6 +87,8 @@ function setUpUploads(form, { Upload, persist, request }) {
     const { signal } = run.stopper;
     const [url, body] = [form.dataset.upload, bodyOf(form)];
     const questions = [...form.querySelectorAll(".answers input")].map(valueOf);
+    tus = await loading;
+    if (!tus) throw new Error("This page did not load in full. Reload it, and try again.");
     const mediaIds = await uploadFiles([...picker.files], signal);
     const videos = mediaIds.map((mediaId, place) => ({ mediaId, question: questions[place] }));
     signal.throwIfAborted();
@@ -116,7 +121,10 @@ function setUpUploads(form, { Upload, persist, request }) {
     await refresh();
   }
 
-  form.addEventListener("submit", async () => {
+  if (picker.multiple) picker.addEventListener("change", () => askQuestions(picker));
+
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
     if (form.ariaBusy) return tell("This is still being sent.", "warning", complaint);
     const run = (running = { stopper: new AbortController(), wasSent: false });
     for (const field of form.elements) field.ariaInvalid = null;
@@ -154,8 +162,3 @@ function setUpUploads(form, { Upload, persist, request }) {
 
   addEventListener("beforeunload", (event) => running && event.preventDefault());
 }
-
-/** After these refusals the files must go up afresh. */
-const SPENT_UPLOAD = new Set([
-  "idempotency_conflict", "link_expired", "media_in_use", "not_found", "unknown_media",
-]);
