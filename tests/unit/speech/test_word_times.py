@@ -22,8 +22,8 @@ def speech(frames):
     return Speech(0, np.concatenate([sounds[frame] for frame in frames]), Voice(voiced, voiced))
 
 
-def times(frames, *drafted):
-    words = [PlacedWord(text, start, end, 1) for text, start, end in drafted]
+def times(frames, *drafted, confidence=1):
+    words = [PlacedWord(text, start, end, confidence) for text, start, end in drafted]
     placed = place(words, speech(frames), np.arange(len(frames)))
     return [edge for word in placed for edge in (word.start, word.end)]
 
@@ -39,8 +39,14 @@ def test_filler_before_a_word_is_left_without_one():
     assert times("a" * 20 + "s" * 6 + "a" * 10, ("saw", 20, 36)) == pytest.approx([20, 36], abs=2)
 
 
+def test_last_word_whose_token_came_before_the_pause_is_placed_after_it():
+    frames = "s" * 6 + "a" * 24 + " " * 12 + "a" * 17 + " " * 5
+    edges = times(frames, ("saw.", 0, 12), ("Uh", 20, 26), confidence=0.6)
+    assert edges == pytest.approx([0, 30, 42, 59], abs=2)
+
+
 def test_words_for_which_no_sound_is_left_are_dropped():
-    edges = times("s" * 6 + "a" * 10, ("saw", 0, 15), *3 * [("everything", 15, 16)])
+    edges = times("s" * 6 + "a" * 10, ("saw", 0, 15), *3 * [("everything", 15, 16)], confidence=0.5)
     assert len(edges) <= 4
 
 

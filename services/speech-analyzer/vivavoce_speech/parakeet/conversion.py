@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from vivavoce_speech.checkpoints import TOKENIZER, read_weights
+from vivavoce_speech.checkpoints import CONFIG, TOKENIZER, read_weights
 from vivavoce_speech.graph import GraphWriter, quantize
-from vivavoce_speech.parakeet.checkpoint import CONFIG, EMBEDDING, Config, EncoderConfig
+from vivavoce_speech.parakeet.checkpoint import EMBEDDING, Config, EncoderConfig
 from vivavoce_speech.sessions import Floats
 from vivavoce_speech.windows import WINDOW_FRAMES
 

@@ -40,7 +40,7 @@ class SpelledWord:
 class Speller:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
-        self.comma: int = self._tokenizer.token_to_id(",")
+        self.comma = self.tokens(",")[-1]
 
     def tokens(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)

@@ -37,8 +37,10 @@ _VOICED_PAUSE_COST = 1
 _ONSET_FRAMES, _TAIL_FRAMES = 12, 30
 """With this much voice before a phrase's tokens, or after a token, the voice is no part of a word.
 It is a filler, or words that were missed."""
-_UNSAID_COST = 1
-"""For each state that is not reached when the sound ends."""
+_EARLY_FRAMES = 15
+"""A sentence's first token may come this long before the last sentence's voice has ended."""
+_LEAST_DOUBT = 0.01
+"""Each state that is left when the sound ends is as unlikely as the model's doubt of its word."""
 _LEAST_CHANCE = 1e-100
 
 
@@ -67,7 +69,11 @@ def place(drafted: list[PlacedWord], speech: Speech, heard: NDArray[np.intp]) ->
     skipping = np.full(len(kinds), np.exp(-_SKIP_COST))
     skipping[pauses], skipping[firsts] = 1, 0
     fitting = np.exp(_frame_scores(drafted, speech, heard))[:, kinds]
-    left = _leaving_frames(fitting, entering + _LEAST_CHANCE, skipping)
+    doubts = np.ones(len(kinds))
+    for word, first, pause in zip(drafted, firsts, pauses, strict=True):
+        doubts[first:pause] = max(1 - word.confidence, _LEAST_DOUBT)
+    ending = np.append(doubts[:0:-1].cumprod()[::-1], 1)
+    left = _leaving_frames(fitting, entering + _LEAST_CHANCE, skipping, ending)
 
     placed, free = [], 0
     for word, first, pause in zip(drafted, firsts, pauses, strict=True):
@@ -93,15 +99,23 @@ def _frame_scores(drafted: list[PlacedWord], speech: Speech, heard: NDArray[np.i
 def _wordless(drafted: list[PlacedWord], phrases: Mask) -> Mask:
     wordless = np.zeros_like(phrases)
     for start, end in runs(phrases & uncovered(drafted, len(phrases))):
-        follows_token = start > 0 and phrases[start - 1]
-        wordless[start:end] = end - start >= (_TAIL_FRAMES if follows_token else _ONSET_FRAMES)
+        has_word = (start > 0 and phrases[start - 1]) or _is_opened(start, drafted, phrases)
+        wordless[start:end] = end - start >= (_TAIL_FRAMES if has_word else _ONSET_FRAMES)
     return wordless
 
 
-def _leaving_frames(fitting: Table, entering: Table, skipping: Table) -> list[int]:
+def _is_opened(start: int, drafted: list[PlacedWord], phrases: Mask) -> bool:
+    """Whether the first word of the phrase at `start` was written before the silence."""
+    before = [word for word in drafted if word.start < start]
+    opens = len(before) == 1 or (len(before) > 1 and not before[-2].text[-1].isalnum())
+    return opens and bool(phrases[before[-1].start : start].sum() <= _EARLY_FRAMES)
+
+
+def _leaving_frames(fitting: Table, entering: Table, skipping: Table, ending: Table) -> list[int]:
     """For each state, the median of the frame at which it is left, by the forward-backward method.
 
     Each frame stays in its state, or is `entering` the next, or the one after by `skipping`.
+    `ending` is each state's chance of being the last.
     """
     frames, states = fitting.shape
     chances, forward = np.zeros_like(fitting), np.eye(1, states)[0]
@@ -111,7 +125,7 @@ def _leaving_frames(fitting: Table, entering: Table, skipping: Table) -> list[in
         arriving[2:] += forward[:-2] * skipping[1:-1]
         forward = _scaled((forward + arriving * entering[frame]) * fitting[frame])
         chances[frame] = forward
-    backward = _scaled(np.exp(-_UNSAID_COST * np.arange(states - 2, -2, -1).clip(0)))
+    backward = _scaled(ending)
     for frame in reversed(range(frames)):
         chances[frame] *= backward
         backward *= fitting[frame]
