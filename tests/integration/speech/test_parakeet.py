@@ -52,6 +52,12 @@ def test_sentence_that_the_end_cuts_off_keeps_its_words(analyze_by_default, tmp_
     assert "we're just you know" in result.text.lower()
 
 
+def test_word_that_is_written_during_a_pause_does_not_shorten_it(analyze_by_default):
+    result = analyze_by_default(recording("speech/mfa_acoustic_corpus.wav"), "en")
+    ends = [pause.end for pause in result.pauses[-3:]]
+    assert ends == pytest.approx([14.5, 18.4, 24.15], abs=0.1)
+
+
 def test_music_gets_no_text(analyze_by_default, tmp_path):
     music = write(tmp_path / "music.wav", read(recording("speech/music_vibe_ace.ogg"))[: 15 * RATE])
     result = analyze_by_default(music, "en")

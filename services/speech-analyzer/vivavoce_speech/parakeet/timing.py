@@ -30,7 +30,7 @@ _SOUND_WEIGHT = 0.4
 """Neighbouring frames say much the same, so each counts for less than one."""
 _SKIP_COST = 4
 """For a letter that is not said."""
-_STOP_COST, _SILENCE_COST, _WORDLESS_COST, _LEFT_OUT_COST = 0.5, 1.5, 3, 20
+_STOP_COST, _SILENCE_COST, _WORDLESS_COST, _LEFT_OUT_COST = 0.5, 3, 3, 20
 """For a word's frame in a short silence, in a long one, in voice that is no part of any word, and
 beyond a silence that the model did not hear."""
 _VOICED_PAUSE_COST = 1
