@@ -175,3 +175,15 @@ def test_rate_limit_is_waited_out_however_long_and_a_quota_is_not(monkeypatch, c
     refusals.append(ApiError(429, "quota_exceeded", "", 60))
     with pytest.raises(ApiError):
         sending.patiently(call)
+
+
+async def test_tenant_that_requires_consent_takes_the_rows_that_have_it(backlog):
+    await backlog.analyse()
+    api = backlog.system.api
+    ok(await api.patch("/api/v1/tenants/default", json={"policy": {"requireConsent": True}}))
+    backlog.put("a.mp4")
+    backlog.put("list.csv", b"candidate,video,consent date\nno,a.mp4,\nyes,a.mp4,25.11.2026\n")
+    await backlog.run("list.csv", exit_code=1)
+    assert [row["status"] for row in backlog.rows()] == ["failed", "completed"]
+    [interview] = ok(await api.get("/api/v1/interviews"))["items"]
+    assert interview["consent"]["givenAt"] == "2026-11-25T00:00:00Z"

@@ -2,6 +2,7 @@
 
 import os
 import unicodedata
+from datetime import date
 
 import pytest
 
@@ -153,3 +154,16 @@ def test_folder_of_loose_recordings_is_refused(tmp_path, put):
     put("ali.mp4", "veli.mp4")
     with pytest.raises(InputError, match="has no subfolders"):
         read_folder(tmp_path, tmp_path / "out")
+
+
+@pytest.mark.parametrize("day", ["2026-11-25", "25.11.2026 14:05", "25/11/2026", "11/25/2026"])
+def test_consent_date_is_read_however_it_is_spelled(tmp_path, put, day):
+    put("list.csv", content=f"aday;video;Açık Rıza Tarihi\nc;a.mp4;{day}\n".encode())
+    [candidate] = read_sheet(tmp_path / "list.csv", "utf-8")
+    assert candidate.consented_on == date(2026, 11, 25)
+
+
+@pytest.mark.parametrize(("day", "cause"), [("3/4/2026", "two dates"), ("yes", "not read as")])
+def test_unclear_consent_date_is_refused_with_its_line(read, day, cause):
+    with pytest.raises(InputError, match=f"line 2: .*{cause}"):
+        read(f"candidate,video,consent date\nc,a.mp4,{day}\n")

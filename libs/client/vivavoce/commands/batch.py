@@ -36,7 +36,7 @@ def batch(
         typer.Argument(
             metavar="FOLDER_OR_CSV",
             help="A folder with a subfolder for each candidate, or a CSV file with the columns "
-            "candidate and video, and perhaps question, language and reference.",
+            "candidate and video, and perhaps question, language, reference and consent date.",
         ),
     ],
     folder: Annotated[

@@ -6,6 +6,7 @@ import stat
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path, PureWindowsPath
 from urllib.parse import parse_qs, urlsplit
 
@@ -43,6 +44,7 @@ class Candidate:
     answers: Sequence[Answer]
     reference: str | None = None
     """The interview's `externalId`."""
+    consented_on: date | None = None
 
 
 def tidy(text: str) -> str:

@@ -22,6 +22,7 @@ _HEADINGS = {
     "question": ["question(text)?|soru(metni)?"],
     "language": ["language|lang|dil"],
     "reference": ["externalid|reference|referans|application(id|no)|basvuru(id|no)"],
+    "consent": ["consent(date|givenat|givenon)|(acik)?rizatarihi|onaytarihi"],
 }
 """The headings of each column, folded. Where a sheet has several, the earlier pattern wins."""
 _NUMBERED = ("video", "question")
@@ -37,10 +38,11 @@ class Header:
     """Each video's column, with that of its question."""
     language: int | None
     reference: int | None
+    consent: int | None
 
     def uses(self, place: int) -> bool:
         answers = (each for pair in self.answers for each in pair)
-        return place in (self.candidate, self.language, self.reference, *answers)
+        return place in (self.candidate, self.language, self.reference, self.consent, *answers)
 
 
 def fold(text: str) -> str:
@@ -62,6 +64,7 @@ def read_header(cells: Sequence[str]) -> Header:
         [(place, questions.get(number)) for number, place in sorted(videos.items())],
         columns["language"].get(0),
         columns["reference"].get(0),
+        columns["consent"].get(0),
     )
 
 

@@ -25,6 +25,7 @@ WATCHED = 8
 _ABOUT_ONE_CANDIDATE = {
     "invalid_request", "address_not_allowed", "too_large", "unknown_media", "media_in_use",
     "media_missing", "idempotency_conflict", "not_found", "erased", "interview_cancelled",
+    "consent_required",
 }  # fmt: skip
 """The refusals that the batch goes on past. Any other would meet every candidate."""
 

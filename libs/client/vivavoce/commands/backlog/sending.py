@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 from typing import TypeVar
 
@@ -12,7 +13,7 @@ from vivavoce.commands.backlog.candidates import Candidate
 from vivavoce.commands.backlog.results import Options
 from vivavoce.commands.backlog.table import REFUSED_UPLOADS
 from vivavoce.commands.terminal import warn
-from vivavoce_common.contracts.interviews import InterviewResource
+from vivavoce_common.contracts.interviews import Consent, InterviewResource
 
 PAUSE_SECONDS = 5.0
 """Between tries, where the server names no wait."""
@@ -71,6 +72,7 @@ def submit(client: Client, candidate: Candidate, key: str, options: Options) -> 
             refused[str(number)] = error.detail
     if not videos:
         raise NothingToSendError(" ".join(dict.fromkeys(refused.values())))
+    day = candidate.consented_on
     send = partial(
         client.with_retries(0).submit,  # So that a wait for the rate limit is announced.
         candidate.id,
@@ -79,6 +81,9 @@ def submit(client: Client, candidate: Candidate, key: str, options: Options) -> 
         language=options.language,
         vocabulary=options.vocabulary or None,
         expressions=options.expressions,
+        consent=Consent(given_at=datetime(day.year, day.month, day.day, tzinfo=UTC))
+        if day
+        else None,
         priority="low",  # A candidate who is interviewed today goes before a backlog.
         metadata={"batchKey": key} | ({REFUSED_UPLOADS: refused} if refused else {}),
         idempotency_key=key,

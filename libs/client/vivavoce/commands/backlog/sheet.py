@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date, datetime
 from itertools import islice, product
 from pathlib import Path
 
@@ -31,6 +32,7 @@ MAX_SHEET_BYTES = 100 * 2**20
 """Far more than any list, and it keeps a recording that was given by mistake out of memory."""
 
 _LANGUAGE_NAMES = {"english": "en", "ingilizce": "en", "turkish": "tr", "turkce": "tr"}
+_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d-%m-%Y", "%d/%m/%Y", "%m/%d/%Y")
 _LOST_ID = re.compile(r"\d([.,]\d+)?E\+\d+|#N/A|#YOK|#[\w/]+[!?]")
 """A rounded number, or a formula's error. As an id, it would join several people's answers."""
 _TOTAL = re.compile(r"((grand|sub)?total|(genel|ara)?toplam)\d*")
@@ -52,6 +54,7 @@ class _Entry:
     source: str
     question: str
     language: str | None
+    consented_on: date | None
 
 
 def read_sheet(path: Path, encoding: str) -> list[Candidate]:
@@ -150,8 +153,23 @@ def _row_entries(header: Header, line: int, cells: Mapping[int | None, str]) -> 
         )
     reference = tidy(cells.get(header.reference, ""))
     language = _language(cells.get(header.language, ""), line)
+    consented_on = _day(cells.get(header.consent, ""), line)
     for source, question in answers or [("", "")]:
-        yield _Entry(line, candidate, reference, source, question, language)
+        yield _Entry(line, candidate, reference, source, question, language, consented_on)
+
+
+def _day(cell: str, line: int) -> date | None:
+    """Read a date, without any time of day after it. With slashes, the month may come first."""
+    if not cell:
+        return None
+    days = set()
+    for spelling in _DATES:
+        with suppress(ValueError):
+            days.add(datetime.strptime(re.split("[ T]", cell)[0], spelling).date())  # noqa: DTZ007
+    if len(days) != 1:
+        fault = "could be two dates" if days else "is not read as a date"
+        raise InputError(f'line {line}: "{cell}" {fault}. Write it as 2027-01-31 or 31.01.2027.')
+    return days.pop()
 
 
 def _language(cell: str, line: int) -> str | None:
@@ -184,7 +202,9 @@ def _candidate(entries: Sequence[_Entry], files: Mapping[str, Path]) -> Candidat
     questions = Counter(each.video.question for each in answers if each.video)
     if any(question and count > 1 for question, count in questions.items()):
         warn(f"{entries[0].candidate} answers a question twice. Give two people two ids.")
-    return Candidate(entries[0].candidate, list(answers), next(iter(references), None))
+    consented_on = min(filter(None, (entry.consented_on for entry in entries)), default=None)
+    reference = next(iter(references), None)
+    return Candidate(entries[0].candidate, list(answers), reference, consented_on)
 
 
 def _answer(entry: _Entry, files: Mapping[str, Path]) -> Answer:
