@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from hashlib import sha256
 from importlib.resources import files
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from vivavoce_common.contracts.interviews import InterviewResource
 from vivavoce_common.review.answer import describe_answer
 from vivavoce_common.review.brand import Brand
@@ -15,6 +13,7 @@ from vivavoce_common.review.notes import flag_notes
 from vivavoce_common.review.notices import explain, is_unreadable
 from vivavoce_common.review.results import count_of
 from vivavoce_common.review.wording import LANGUAGES, clock, wording_for
+from vivavoce_common.templates import html_templates
 
 
 def _static(*names: str) -> str:
@@ -52,14 +51,7 @@ def content_security_policy(brand: Brand) -> str:
 CONTENT_SECURITY_POLICY = content_security_policy(Brand())
 """The policy of a page with no brand."""
 
-_TEMPLATES = Environment(
-    loader=PackageLoader(__package__),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
+_TEMPLATES = html_templates(__package__)
 _TEMPLATES.globals.update(
     clock=clock,
     count_of=count_of,

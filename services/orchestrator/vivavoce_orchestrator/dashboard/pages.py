@@ -8,9 +8,9 @@ from urllib.parse import quote, urlencode
 import structlog
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from vivavoce_common.contracts.base import Model
+from vivavoce_common.templates import html_templates
 from vivavoce_orchestrator.dashboard import assets, formats, wording
 from vivavoce_orchestrator.dashboard.sessions import ROOT
 from vivavoce_orchestrator.infra import clock
@@ -32,14 +32,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 
-_TEMPLATES = Environment(
-    loader=PackageLoader(__package__),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
+_TEMPLATES = html_templates(__package__)
 _TEMPLATES.filters.update(formats.FILTERS)
 _TEMPLATES.globals.update(zip=zip, assets_version=assets.VERSION, NOTHING=formats.NOTHING)
 

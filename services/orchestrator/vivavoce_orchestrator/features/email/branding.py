@@ -2,24 +2,17 @@
 
 from email.headerregistry import Address
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from vivavoce_common.contracts.base import JsonObject
 from vivavoce_common.contracts.branding import BrandingResource, Image, embedded_image
 from vivavoce_common.contracts.mail_addresses import parse_address
+from vivavoce_common.templates import html_templates
 from vivavoce_orchestrator.core.tenants.rules.tenants import Branding
 from vivavoce_orchestrator.features.email.rendering import Content
 
 LOGO_ID = "logo@tenant.invalid"
 """Many mail readers draw no `data:` URL, so an embedded logo goes as a part with this id."""
 
-_FRAME = Environment(
-    loader=PackageLoader(__package__, "frames"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_FRAME = html_templates(__package__, "frames")
 
 
 def sender_of(branding: Branding, default: str) -> Address:

@@ -6,12 +6,11 @@ from datetime import datetime
 from importlib.resources import files
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from vivavoce_common.contracts.interviews import InterviewResource
 from vivavoce_common.review import DESIGN_TOKENS, render_review
 from vivavoce_common.review.brand import Brand
 from vivavoce_common.review.wording import LANGUAGES, clock, wording_for
+from vivavoce_common.templates import html_templates
 from vivavoce_orchestrator.core.holdings import HeldFile
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.tenants.rules.tenants import Tenant
@@ -22,13 +21,7 @@ TEXTS = {
     for language in LANGUAGES
 }
 
-_TEMPLATES = Environment(
-    loader=PackageLoader(__package__),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = html_templates(__package__)
 _TEMPLATES.globals.update(clock=clock, parse_time=datetime.fromisoformat, tokens=DESIGN_TOKENS)
 _TEMPLATES.tests["time"] = lambda value: isinstance(value, datetime)
 

@@ -1,0 +1,15 @@
+"""The one set-up of Jinja for our own pages."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+
+def html_templates(package: str, folder: str = "templates") -> Environment:
+    """A package's templates. They escape every value, and fail on one that is missing."""
+    return Environment(
+        loader=PackageLoader(package, folder),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
