@@ -4,7 +4,8 @@
 
 Each has three or four videos: the speech benchmark's answers of a minute, the short recordings of
 talking people, or those given.
-Every core gets a worker of each kind, so that none idles when one queue runs dry.
+The models are the default ones. Every core gets a worker of each kind, so that none idles when
+one queue runs dry.
 """
 
 import argparse
@@ -68,9 +69,10 @@ def main(videos):
     workers = [argument for name in ANALYZERS for argument in (f"--{name}", cores)]
     with (
         tempfile.TemporaryDirectory() as folder,
-        Up(Path(folder, "data"), *workers, speech_model="openai/whisper-small") as stack,
+        Up(Path(folder, "data"), *workers, speech_model="") as stack,
     ):
-        report(*asyncio.run(burst(stack, videos)), cores)
+        ended, accepting, used = asyncio.run(burst(stack, videos))
+        report(ended, accepting, used, cores)
         stack.stop()
 
 

@@ -15,6 +15,7 @@ from benchmarks.engine.ours import installation
 from benchmarks.usage import peak_megabytes
 from tests.support.servers import Servers
 from tests.support.waiting import until
+from vivavoce_orchestrator.infra.database import Document
 
 ROWS = (10_000, 100_000)
 
@@ -38,7 +39,7 @@ async def report(platform, kind):
 
 
 async def main(folder):
-    with Servers(folder) as servers, pymongo.MongoClient(servers.mongodb.url) as client:
+    with Servers(folder) as servers, pymongo.MongoClient[Document](servers.mongodb.url) as client:
         async with installation(servers.addresses, folder) as (platform, name):
             children = psutil.Process().children()
             orchestrator = [each for each in children if "vivavoce_orchestrator" in each.cmdline()]

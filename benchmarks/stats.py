@@ -26,6 +26,7 @@ from vivavoce_orchestrator.app import build_api, build_context
 from vivavoce_orchestrator.core.tenants.access import bootstrap
 from vivavoce_orchestrator.features.operations.store.overview import Overview
 from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra.database import Document
 from vivavoce_orchestrator.settings import OrchestratorSettings
 
 TENANTS = 20
@@ -90,7 +91,7 @@ async def compare(ctx, api, database, server, jobs):
         return (await api.get(f"/api/v1/queue/{path}")).raise_for_status().json()
 
     async def naive():
-        counts = Counter()
+        counts = Counter[tuple[str, str]]()
         for row in database.jobs.aggregate(NAIVE):
             counts[row["_id"]["queue"], row["_id"]["state"]] = row["jobs"]
         return counts
@@ -121,7 +122,7 @@ async def main(jobs, waiting):
     with (
         tempfile.TemporaryDirectory() as folder,
         ReplicaSet(Path(folder), size=1) as replicas,
-        pymongo.MongoClient(replicas.url) as client,
+        pymongo.MongoClient[Document](replicas.url) as client,
     ):
         name = f"stats_{secrets.token_hex(4)}"
         fill(client[name], jobs, waiting)

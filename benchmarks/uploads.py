@@ -66,8 +66,8 @@ async def burst(api, megabytes):
         async with http.patch(upload, data=body(), headers=headers) as reply:
             assert reply.headers.get("Upload-Offset") == str(len(video)), await reply.text()
 
-    unlimited = {"connector": aiohttp.TCPConnector(limit=0), "timeout": aiohttp.ClientTimeout()}
-    async with aiohttp.ClientSession(**unlimited) as http:
+    unlimited = aiohttp.TCPConnector(limit=0)
+    async with aiohttp.ClientSession(connector=unlimited, timeout=aiohttp.ClientTimeout()) as http:
         await asyncio.gather(*(send(http, upload) for upload in uploads))
 
 

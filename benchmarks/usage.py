@@ -35,4 +35,4 @@ def cpu_by_kind(stack):
 def peak_megabytes(processes):
     """Each one's highest resident size, added up. Linux only."""
     statuses = (Path(f"/proc/{process.pid}/status").read_text() for process in processes)
-    return sum(int(re.search(r"VmHWM:\s*(\d+)", status)[1]) for status in statuses) // 1024
+    return sum(map(int, re.findall(r"VmHWM:\s*(\d+)", "".join(statuses)))) // 1024

@@ -10,6 +10,7 @@ import pymongo
 from benchmarks.engine import ours, rivals, scale
 from benchmarks.engine.workload import IDLE_RUNS, Throughput
 from tests.support.servers import Servers
+from vivavoce_orchestrator.infra.database import Document
 
 
 async def measure(name, contender, rounds=3):
@@ -30,7 +31,7 @@ async def measure_ours(servers, folder):
         speed = await measure("Vivavoce", platform)
         p99s = [round(1000 * sorted(await platform.burst())[98]) for _ in range(3)]
         print(f"  100 submissions at once: p99 {median(p99s)} ms (of {p99s})")
-        with pymongo.MongoClient(servers.mongo_url) as client:
+        with pymongo.MongoClient[Document](servers.mongo_url) as client:
             await measure_at_scale(platform, client[name], speed)
     return speed
 

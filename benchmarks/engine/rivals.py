@@ -37,10 +37,12 @@ class Rival:
 @contextlib.contextmanager
 def _rival(module, folder, **variables):
     command = [peer_python("engine", _PACKAGES), "-m", f"benchmarks.engine.{module}", str(STEPS)]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    environment, pipe = os.environ | variables, subprocess.PIPE
     with (
         (folder / f"{module}.log").open("w") as log,
-        subprocess.Popen(command, env=os.environ | variables, stderr=log, **pipes) as process,
+        subprocess.Popen(
+            command, env=environment, stdin=pipe, stdout=pipe, stderr=log, text=True
+        ) as process,
     ):
         yield Rival(process)
 
@@ -66,7 +68,7 @@ class _TemporalServer(Child):
         super().__init__("temporal", command, {"HOME": str(folder)}, folder / "temporal.log")
 
     def is_ready(self):
-        ask = [self._program, "operator", "cluster", "health", "--address", self.address]
+        ask = [str(self._program), "operator", "cluster", "health", "--address", self.address]
         return subprocess.run(ask, capture_output=True).returncode == 0
 
 

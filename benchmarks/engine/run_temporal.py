@@ -12,7 +12,7 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 
 @activity.defn
-async def step() -> dict:
+async def step() -> dict[str, str]:
     return {}
 
 

@@ -1,6 +1,7 @@
 """`python -m benchmarks.tenfold [CASE...]`: the orchestrator at the usual size and at ten times."""
 
 import asyncio
+import logging
 import sys
 import tempfile
 from collections.abc import Awaitable, Callable, Sequence
@@ -33,5 +34,6 @@ async def main(folder: Path, names: Sequence[str]) -> None:
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(CASES):
         sys.exit(f"{', '.join(unknown)}: the cases are {', '.join(CASES)}.")
+    logging.getLogger("uvicorn.error").disabled = True  # It reports each hanging reply at the end.
     with tempfile.TemporaryDirectory() as scratch:
         asyncio.run(main(Path(scratch), sys.argv[1:] or list(CASES)))

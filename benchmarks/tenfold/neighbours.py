@@ -57,7 +57,12 @@ async def _comparison(rig: Rig) -> AsyncIterator[tuple[Web, Platform, list[str]]
 
 async def _interview_seconds(rig: Rig, web: Web) -> float:
     arrivals: asyncio.Queue[Seen] = asyncio.Queue()
-    callback = web.serve("/done", lambda seen: arrivals.put_nowait(seen) or b"")
+
+    def arrive(seen: Seen) -> bytes:
+        arrivals.put_nowait(seen)
+        return b""
+
+    callback = web.serve("/done", arrive)
     video = {"videoUrl": web.serve("/quick.mp4", video_bytes())}
     seconds = []
     for _ in range(RUNS):
