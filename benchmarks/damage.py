@@ -98,7 +98,7 @@ def main():
     for analyzer in analyzers.values():
         analyzer.setup()
     seeds = range(arguments.first, arguments.first + arguments.cases)
-    damaged, clean = Counter(), Counter()
+    damaged, clean = Counter[str](), Counter[str]()
     with tempfile.TemporaryDirectory() as folder:
         examiner = Examiner(Path(folder), analyzers)
         for number, (video, sound) in enumerate(SOURCES):

@@ -48,7 +48,7 @@ def spoiled(sound, detector, lufs=USUAL_LUFS, noise_slope=None, decibels=None):
     return (np.round(sound * 32768) / 32768).astype(np.float32)
 
 
-CONDITIONS = {
+CONDITIONS: dict[str, dict[str, float]] = {
     **{f"{lufs} LUFS": {"lufs": lufs} for lufs in (USUAL_LUFS, -50, -60, -65, -70)},
     **{
         f"{colour} noise, {decibels} dB under": {"noise_slope": slope, "decibels": decibels}

@@ -29,6 +29,7 @@ def answer(name):
         draft = path.with_stem("draft")
         with av.open(draft, "w") as output:
             stream = output.add_stream(codec, RATE, dict(options), width=WIDTH, height=HEIGHT)
+            assert isinstance(stream, av.VideoStream)
             for index, frame in zip(range(SECONDS * RATE), _looped(clips), strict=False):
                 frame.pts, frame.time_base = index, Fraction(1, RATE)
                 frame.pict_type = av.video.frame.PictureType.NONE

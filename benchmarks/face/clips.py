@@ -10,7 +10,7 @@ from benchmarks.face.peer import VIDEOS, reference
 from vivavoce_common.media.container import open_recording
 from vivavoce_common.media.video import sample_frames
 from vivavoce_face.analyzer import FaceAnalyzer
-from vivavoce_face.track import RATE, Track
+from vivavoce_face.track import RATE, Signal, Track
 
 # Split by person. Weights are fitted on these people alone.
 PEOPLE = [
@@ -31,9 +31,9 @@ HARD = [VIDEOS / name for name in ("asl_no.mkv", "asl_yes.mkv", "rotated_selfie.
 @dataclass(frozen=True)
 class Clip:
     track: Track
-    every_frame: dict
+    every_frame: dict[str, Signal]
     """The reference's readings at the video's full frame rate."""
-    on_ticks: dict
+    on_ticks: dict[str, Signal]
     """Its readings of the very frames that the analyzer saw."""
 
 

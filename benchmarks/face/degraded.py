@@ -1,12 +1,34 @@
 """What each measure is worth on a poor recording: `python -m benchmarks.face.degraded [VIDEO...]`.
 
 Clean clips are shrunk, dimmed, backlit and slowed, and each copy's reading, with nothing withheld,
-is compared with the clean one. The table decides what the analyzer withholds.
+is compared with the clean one. The table decides what the analyzer withholds. This is the F1 on 24
+clips, 212 s of 17 people, with the first 100 s of `franck`, `WolfgangLanger_Pexels` and
+`single_face` given:
+
+                          blink  smile  away   nod    shake  hand   same expression
+    Encoded again         0.98   0.90   0.95   0.89   1.00   0.89   98%
+    Eyes 45 px apart      0.97   0.90   0.91   0.91   0.00   0.89   95%
+    Eyes 35 px apart      0.93   0.87   0.78   0.80   0.67   0.75   91%
+    Eyes 25 px apart      0.94   0.83   0.75   0.73   1.00   0.89   89%
+    Eyes 18 px apart      0.86   0.79   0.78   0.55   0.67   0.75   85%
+    Light x 0.3           0.95   0.97   0.87   0.77   0.00   0.57   94%
+    Light x 0.15          0.89   0.90   0.73   0.55   1.00   0.00   89%
+    Backlit, x 0.3        0.95   0.97   0.86   0.73   0.67   0.57   93%
+    8 frames a second     0.93   0.91   0.90   0.57   0.67   0.89   94%
+    5 frames a second     0.77   0.88   0.91   0.29   0.00   1.00   93%
+    3 frames a second     0.53   0.77   0.82   0.29   0.00   0.75   88%
+    Clean events          66     17     11     5      2      5
+
+Nods and head shakes are few, and are judged together. Two weak spots are not withheld: `look_away`
+at 30 to 40 pixels, and `smile` at 3 frames a second. Blinks are withheld sooner than the table
+suggests, as these copies are sharper than a real small or dim face. Hand gestures were all found
+at an eye span of 2.9% of the picture, and none at 2.2%.
 """
 
 import sys
 import tempfile
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -61,7 +83,7 @@ def slowed(rate, clean, frames):
             yield time, frame
 
 
-DAMAGE = {
+DAMAGE: dict[str, Callable[..., object]] = {
     "Encoded again": lambda clean, frames: frames,
     **{f"Eyes {pixels} px apart": partial(shrunk, pixels) for pixels in (45, 35, 25, 18)},
     **{f"Light × {gain}": partial(dimmed, gain) for gain in (0.3, 0.15)},
@@ -89,7 +111,7 @@ def labels(track):
 
 
 def table_row(pairs):
-    counts, agreeing, errors = {kind: np.zeros(3, int) for kind in EVENTS}, Counter(), []
+    counts, agreeing, errors = {kind: np.zeros(3, int) for kind in EVENTS}, Counter[str](), []
     for clean, damaged in pairs:
         right, ours = (summarise(track, withhold=False) for track in (clean, damaged))
         length = min(len(clean), len(damaged))

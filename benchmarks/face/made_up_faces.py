@@ -5,6 +5,7 @@ Lengths are in eye spans, on the head's own axes, from the point between the eye
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from vivavoce_face.vision.geometry import head_axes
 from vivavoce_face.vision.picture import Floats
@@ -72,7 +73,7 @@ class FaceMaker:
         return faces
 
 
-def _twins(face: Floats) -> Floats:
+def _twins(face: Floats) -> NDArray[np.integer]:
     """For each point, the one at its place on the other side. The closest are paired first."""
     apart = np.linalg.norm(face[:, np.newaxis] * _MIRROR - face, axis=2)
     twins = np.full(len(face), -1)

@@ -4,6 +4,7 @@ Runs in the peer's environment, so it imports nothing of Vivavoce.
 """
 
 import sys
+from typing import Any
 
 import av
 import mediapipe as mp
@@ -40,7 +41,8 @@ def main(bundle, video, out):
                 row |= dict(zip(("yaw", "pitch", "roll"), pose, strict=True))
             rows.append(row)
     names = set().union(*rows)
-    np.savez(out, **{name: [row.get(name, np.nan) for row in rows] for name in names})
+    columns: dict[str, Any] = {name: [row.get(name, np.nan) for row in rows] for name in names}
+    np.savez(out, **columns)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ The faces are mixed from the calibration clips alone.
 import zipfile
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
@@ -99,7 +100,8 @@ def fit(inputs: Floats, scores: Floats, chance: Generator) -> Layers:
     for step in range(STEPS):
         batch = chance.integers(len(inputs), size=BATCH)
         *entering, found = activations(inputs[batch], layers)
-        error, slopes = (found - scores[batch]) * emphasis / BATCH, []
+        error = (found - scores[batch]) * emphasis / BATCH
+        slopes: list[Floats] = []
         for (weights, _), values in zip(layers[::-1], entering[::-1], strict=True):
             slopes[:0] = [values.T @ error, error.sum(axis=0)]
             error = error @ weights.T * (values > 0)
@@ -128,7 +130,7 @@ def main() -> None:
     whitening = half_whitening(inputs)
     (first, biases), *rest = fit(inputs @ whitening, scores, chance)
     layers = [(whitening @ first, biases), *rest]
-    arrays = {
+    arrays: dict[str, Any] = {
         f"{kind}{number}": array
         for number, layer in enumerate(layers)
         for kind, array in zip(("weights", "biases"), layer, strict=True)
