@@ -10,9 +10,9 @@ from vivavoce_speech.masks import Mask
 from vivavoce_speech.voice import background_power
 from vivavoce_speech.windows import frame_power
 
-_QUIET_LUFS = -60
-"""Below it, the most gain no longer raises a voice to the usual level. Above it, a low level alone
-costs no words, as `python -m benchmarks.levels` shows."""
+_QUIET_LUFS = -50
+"""Below it, a listener hardly hears the voice, and hiss too faint for a flag can drown it. A low
+level alone costs no words, as `python -m benchmarks.levels` shows."""
 _FULL_SCALE, _CLIPPED_SHARE = 0.98, 0.002
 """A limiter touches full scale now and then; an overdriven microphone stays there."""
 _NOISY_DECIBELS = 15

@@ -18,8 +18,8 @@ def metered(sound, voiced=SPOKEN):
     return meter
 
 
-@pytest.mark.parametrize(("gain", "flags"), [(1 / 30, []), (1 / 200, ["quiet"])])
-def test_a_soft_voice_is_quiet_only_where_gain_cannot_make_up_for_it(gain, flags):
+@pytest.mark.parametrize(("gain", "flags"), [(1 / 15, []), (1 / 50, ["quiet"])])
+def test_a_soft_voice_has_no_flag_and_one_that_is_hardly_heard_is_quiet(gain, flags):
     assert metered(VOICE * gain).flags() == flags
 
 
