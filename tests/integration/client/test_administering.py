@@ -13,13 +13,16 @@ from tests.support.api import ok, problem, video_bytes
 from tests.support.system import ADMIN_KEY
 from tests.support.waiting import until
 from vivavoce import AsyncClient, JobFailedError
+from vivavoce.commands import terminal
 from vivavoce.commands.main import app
 
 
 @pytest.fixture
-def vivavoce(system):
+def vivavoce(system, monkeypatch):
+    monkeypatch.setattr(terminal.out, "width", 200)
+
     async def run(*arguments, exit_code=0, typed=None):
-        settings = {"VIVAVOCE_URL": system.url, "VIVAVOCE_API_KEY": ADMIN_KEY, "COLUMNS": "200"}
+        settings = {"VIVAVOCE_URL": system.url, "VIVAVOCE_API_KEY": ADMIN_KEY}
         words = list(map(str, arguments))
         with capture_logs():  # Or the orchestrator would log into the command's output.
             ran = await asyncio.to_thread(CliRunner().invoke, app, words, typed, settings)

@@ -89,7 +89,11 @@ async def test_next_answer_takes_the_focus_and_plays_on(page, report):
     await page.goto(report(interview(video(), video(id="q2"), video(id="q3"))))
     await hold_playback(page)
     answers = await page.locator("article").all()
-    await press(page, "k n")
+    # In one task, so that the first video's `play` event comes after the second has started.
+    await page.evaluate(
+        """() => [..."kn"].forEach(key =>
+            document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true})))"""
+    )
     await expect(answers[1]).to_be_focused()
     for answer, paused in zip(answers, (True, False, True), strict=True):
         await expect(answer.locator("video")).to_have_js_property("paused", paused)

@@ -37,7 +37,10 @@ class Review {
       for (const type of ["focusin", "click", "reached"]) {
         element.addEventListener(type, () => (this.#latest = answer));
       }
-      element.querySelector("video")?.addEventListener("play", () => this.pause(answer));
+      // The event comes late, by when another answer may have taken over.
+      element.querySelector("video")?.addEventListener("play", ({ target }) => {
+        if (!target.paused) this.pause(answer);
+      });
       if (!answer.isLoaded) loadWhenInView(answer);
     }
   }

@@ -25,6 +25,7 @@ for (const [place, button] of playButtons.entries()) {
   });
 
   video.addEventListener("play", () => {
+    if (video.paused) return; // The event comes late, by when another may have taken over.
     label.textContent = "Pause";
     for (const other of document.querySelectorAll("video")) if (other !== video) other.pause();
   });
