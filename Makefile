@@ -3,7 +3,7 @@ BIN := .venv/bin
 PYTHON ?= $(if $(realpath $(BIN)/python),$(BIN)/python,python3)
 INSTALLED := .venv/.installed
 # Most tests wait on a server or a timer, so three workers suit even two cores.
-PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 .PHONY: install demo env lint test test-all chaos docs lock always
 
