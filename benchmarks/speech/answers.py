@@ -34,7 +34,7 @@ def clips(language, folders=("speech", "video")):
 
 def answers(folder):
     """Every English clip once, dealt into four answers, each with several voices and levels."""
-    hands = [[] for _ in range(4)]
+    hands: list[list[Clip]] = [[] for _ in range(4)]
     for clip in sorted(clips("en"), key=lambda clip: -clip.seconds):
         min(hands, key=lambda hand: sum(held.seconds + _GAP_SECONDS for held in hand)).append(clip)
     made = []
@@ -58,5 +58,5 @@ def _film(sound, target):
             if packet.dts is not None and packet.dts * packet.time_base < len(sound) / RATE:
                 packet.stream = picture
                 packets.append(packet)
-        output.mux(sorted(packets, key=lambda packet: packet.dts * packet.time_base))
+        output.mux(sorted(packets, key=lambda packet: (packet.dts or 0) * packet.time_base))
     return target

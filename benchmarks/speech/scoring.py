@@ -18,17 +18,17 @@ def normalized(text):
 
 def word_error_rate(references, transcripts):
     """In percent. Fillers are left out of both, so writing them earns nothing here."""
-    spoken = (
+    said, written = (
         [" ".join(word for word in normalized(text) if word != "uh") for text in texts]
         for texts in (references, transcripts)
     )
-    return 100 * jiwer.wer(*spoken)
+    return 100 * jiwer.wer(said, written)
 
 
 def fillers(references, transcripts):
     """How many were found in their place, how many were said, and how many were made up."""
     said, written = ([normalized(text) for text in texts] for texts in (references, transcripts))
-    aligned = jiwer.process_words(*([" ".join(words) for words in t] for t in (said, written)))
+    aligned = jiwer.process_words(list(map(" ".join, said)), list(map(" ".join, written)))
     found = sum(
         words[chunk.ref_start_idx : chunk.ref_end_idx].count("uh")
         for words, chunks in zip(said, aligned.alignments, strict=True)

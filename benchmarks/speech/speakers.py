@@ -1,5 +1,6 @@
 """Native and second-language English: clean, in noise, and as a telephone carries it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from benchmarks.speech.answers import Clip, clips
 from tests.support.sounds import RATE, noise, read, silence, write
+from vivavoce_common.media.audio import Samples
 
 _GAP_SECONDS = 0.7
 _NOISE_DECIBELS = 10
@@ -69,4 +71,8 @@ def _band(sound):
     return np.fft.irfft(np.fft.rfft(sound) * inside, len(sound)).astype(np.float32)
 
 
-CONDITIONS = {"clean": np.asarray, "noisy": noisy, "telephone": telephone}
+CONDITIONS: dict[str, Callable[[Samples], Samples]] = {
+    "clean": np.asarray,
+    "noisy": noisy,
+    "telephone": telephone,
+}

@@ -32,9 +32,7 @@ _SENTENCES = [
 def main(model=None):
     analyze = transcriber(model)
     for voice in VOICES:
-        plain, listed = (
-            analyze(spoken(voice), vocabulary=terms) for terms in ([], SAID + UNRELATED)
-        )
+        plain, listed = analyze(spoken(voice)), analyze(spoken(voice), vocabulary=SAID + UNRELATED)
         false = [term.text for term in listed.terms if term.text not in SAID]
         print(
             f"{voice}: of {len(SAID)} terms, {len(misspelt(plain.text))} wrong with no list",

@@ -16,7 +16,7 @@ _TALKING_VIDEOS = ("video/wh_", "video/hdtf_", "video/grid_", "video/lecture_")
 class Case:
     name: str
     sound: np.ndarray
-    others: list = field(default_factory=list)
+    others: list[tuple[float, float]] = field(default_factory=list)
     """Where someone other than the main speaker talks, in seconds."""
 
 
@@ -101,10 +101,10 @@ def with_changes(speakers):
 def meetings():
     cases = []
     for entry in _entries("meetings/"):
-        talk = {}
+        talk: dict[str, float] = {}
         for speaker, start, end in entry["turns"]:
             talk[speaker] = talk.get(speaker, 0) + end - start
-        main = max(talk, key=talk.get)
+        main = max(talk, key=talk.__getitem__)
         others = [(start, end) for speaker, start, end in entry["turns"] if speaker != main]
         cases.append(Case(entry["file"], read(MEDIA / entry["file"]), others))
     return cases
@@ -113,7 +113,7 @@ def meetings():
 def interviews(speakers):
     """Each speaker answers for 25 s. Another asks for 5 s, and breaks in for 3 s, as loudly."""
     speakers = [speakers[at] for at in np.random.default_rng(0).permutation(len(speakers))[::-1]]
-    cases = {"a woman and a man": [], "two women or two men": []}
+    cases: dict[str, list[Case]] = {"a woman and a man": [], "two women or two men": []}
     for one, other in zip(speakers, [*speakers[1:], speakers[0]], strict=True):
         answer, question = one.sound, other.sound * one.sound.std() / other.sound.std()
         turns = [(question, 0, 5), (answer, 0, 15), (question, 10, 13), (answer, 15, 25)]
