@@ -15,6 +15,7 @@ $(BIN)/uv: always
 $(INSTALLED): pyproject.toml requirements/lock.txt $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements/lock.txt
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --editable .
+	$(BIN)/python -m compileall -q -x node_modules libs services
 	@touch $@
 
 demo: install

@@ -1,3 +1,6 @@
+import gc
+
+import structlog
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = [
@@ -21,6 +24,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# The default draws each traceback with all its variables, which takes seconds.
+structlog.get_config()["processors"][-1].exception_formatter = structlog.dev.plain_traceback
+
 SLOW_FIRST = ("chaos", "e2e", "faults", "damage", "integration")
 
 
@@ -31,3 +37,4 @@ def pytest_collection_modifyitems(items):
         return next((n for n, name in enumerate(SLOW_FIRST) if name in item.nodeid.split("/")), 9)
 
     items.sort(key=place)
+    gc.freeze()  # All that the tests import lives for good, so collections need not walk it.

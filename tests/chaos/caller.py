@@ -10,6 +10,8 @@ from tests.support.tus import BYTES, VERSION
 TIMEOUT_SECONDS = 8
 RETRY_SECONDS = 0.5
 UPLOAD_PARTS = 3
+IN_FLIGHT = 32
+"""httpx's pool takes quadratic time over the requests that wait in it, so they wait outside."""
 
 
 class RefusedError(Exception):
@@ -19,6 +21,7 @@ class RefusedError(Exception):
 class Caller:
     def __init__(self, api):
         self._api = api
+        self._room = asyncio.Semaphore(IN_FLIGHT)
         self.repeats = 0
 
     async def call(self, method, path, key=None, **request):
@@ -28,7 +31,8 @@ class Caller:
     async def send(self, method, url, again_on=(), also_good=(), **request):
         while True:
             with contextlib.suppress(httpx.TransportError):
-                reply = await self._api.request(method, url, timeout=TIMEOUT_SECONDS, **request)
+                async with self._room:
+                    reply = await self._api.request(method, url, timeout=TIMEOUT_SECONDS, **request)
                 if reply.is_success or reply.status_code in also_good:
                     return reply
                 if reply.status_code not in (httpx.codes.SERVICE_UNAVAILABLE, *again_on):

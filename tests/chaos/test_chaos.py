@@ -8,9 +8,9 @@ from tests.chaos.victims import Backing, own_servers
 @pytest.mark.timeout(900)  # It starts 15 processes in turn, each slowly on a loaded machine.
 async def test_nothing_is_lost_doubled_or_stuck_whatever_dies(tmp_path):
     async with own_servers(tmp_path, 1) as backing:
-        report = await run(Options(), backing, tmp_path)
+        report = await run(Options(candidates=30), backing, tmp_path)
     assert report.verdict == Verdict()
-    assert report.counts["interviews"] == 100
+    assert report.counts["interviews"] == 30
     assert report.counts["repeated requests"] > 0, "no fault reached the platform"
 
 

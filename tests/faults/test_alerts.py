@@ -41,6 +41,7 @@ async def alerts(system, tenant="default"):
     return [(event.type, event.data["kind"], event.data["queue"]) for event in events]
 
 
+@pytest.mark.heavy
 async def test_a_burst_of_100_candidates_raises_no_alert_and_a_stalled_queue_does(
     after, start_system, web
 ):

@@ -6,6 +6,7 @@ import hashlib
 import itertools
 
 import httpx
+import pytest
 import tenacity
 
 from tests.faults.outcomes import history
@@ -88,6 +89,7 @@ async def restart(service, load):
     await until(lambda: len(load.ended) > before)
 
 
+@pytest.mark.heavy
 async def test_rolling_restart_under_load_fails_no_step_and_charges_no_attempt(
     amqp_url, mongo_url, mongo_database, web, tmp_path
 ):

@@ -17,7 +17,9 @@ MANIFESTS = ROOT / "deploy/k8s"
 
 
 def program(name):
-    return install(["kubernetes-server 1.34.*", "kubernetes-client 1.34.*", "etcd"]) / "bin" / name
+    """The server is installed apart, since it is large and rendering needs only the client."""
+    server = ["kubernetes-server 1.34.*", "etcd"]
+    return install(["kubernetes-client 1.34.*"] if name == "kubectl" else server) / "bin" / name
 
 
 @cache

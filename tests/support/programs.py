@@ -17,6 +17,9 @@ from vivavoce_common.models import CacheSettings
 from vivavoce_common.settings import load
 
 INSTALL_SECONDS = 240
+HEADLESS_SHELL = "chromium-headless-shell"
+"""Chromium without its windows and menus, which takes a third of the CPU."""
+CHROMIUM_NAMES = [HEADLESS_SHELL, "chromium", "chromium-browser", "google-chrome"]
 
 
 @cache
@@ -58,7 +61,7 @@ def node_modules(project):
 
 
 def _chromium_on_path():
-    found = filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    found = filter(None, map(shutil.which, CHROMIUM_NAMES))
     # Ubuntu ships a stand-in under these names that only tells you to install a snap.
     return next((Path(path) for path in found if _run(path, "--version")), None)
 
@@ -68,7 +71,7 @@ def _chromium_from_apt():
     if os.getuid() != 0 or not shutil.which("apt-get"):
         return None
     _run("apt-get", "update")
-    _run("apt-get", "install", "--yes", "--no-install-recommends", "chromium")
+    _run("apt-get", "install", "--yes", "--no-install-recommends", HEADLESS_SHELL)
     return _chromium_on_path()
 
 

@@ -15,7 +15,7 @@ import pytest
 from tests.support.api import Api
 from tests.support.waiting import until
 from tests.support.workers import Worker
-from vivavoce_orchestrator.app import build_context
+from vivavoce_orchestrator.app import build_api, build_context
 from vivavoce_orchestrator.core.tenants.rules.tenants import Key, Tenant, key_digest
 from vivavoce_orchestrator.infra import clock
 from vivavoce_orchestrator.infra.records import new_id
@@ -24,6 +24,8 @@ from vivavoce_orchestrator.settings import OrchestratorSettings
 
 ADMIN_KEY = "the-admin-key-of-the-tests"
 QUICK_RETRIES = {"attempts": 3, "backoffSeconds": [0.05]}
+_idle_applications = []
+"""Building an application's routes costs more than most tests, so each is served again."""
 
 
 def base_settings(amqp_url, mongo_url, mongo_database, media_folder):
@@ -53,7 +55,9 @@ class System:
 
     async def __aenter__(self):
         self.ctx = build_context(OrchestratorSettings(**self._settings))
-        self._serving = asyncio.create_task(serve(self.ctx, self._listener))
+        application = _idle_applications.pop() if _idle_applications else build_api()
+        self._serving = asyncio.create_task(serve(self.ctx, self._listener, application))
+        self._serving.add_done_callback(lambda _: _idle_applications.append(application))
         self._cleanup.push_async_callback(self.stop)
         self.api = await self.client(ADMIN_KEY)
         await until(lambda: self.ctx.broker.connected or self._serving.done())

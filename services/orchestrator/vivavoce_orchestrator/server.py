@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 
 import structlog
 import uvicorn
+from fastapi import FastAPI
 
 from vivavoce_orchestrator.app import build_api, run_loops
 from vivavoce_orchestrator.core.context import Context
@@ -26,10 +27,15 @@ class _Server(uvicorn.Server):
         yield  # The process has more to stop than this server, so `__main__` takes the signals.
 
 
-async def serve(ctx: Context, listener: socket.socket) -> None:
-    """Serve requests and run the loops until `ctx.signals.stopping` is set."""
+async def serve(ctx: Context, listener: socket.socket, api: FastAPI | None = None) -> None:
+    """Serve requests and run the loops until `ctx.signals.stopping` is set.
+
+    `api` is an application that was built earlier and is not being served.
+    """
+    api = api or build_api()
+    api.state.ctx = ctx
     config = uvicorn.Config(
-        build_api(ctx),
+        api,
         http="httptools",
         ws="none",
         lifespan="off",

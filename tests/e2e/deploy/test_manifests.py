@@ -61,6 +61,7 @@ def selected(manifests, selector):
     }
 
 
+@pytest.mark.heavy
 def test_the_api_server_accepts_them_under_the_restricted_standard(cluster, manifests):
     assert objections(cluster, manifests) == ""
 
@@ -73,6 +74,7 @@ def test_the_api_server_accepts_them_under_the_restricted_standard(cluster, mani
         ("spec", {"securityContext": {"runAsUser": 0}}, "would violate PodSecurity"),
     ],
 )
+@pytest.mark.heavy
 def test_the_api_server_would_refuse_a_faulty_deployment(cluster, part, change, objection):
     deployment = of_kind(render(PRODUCTION), "Deployment")["face-analyzer"]
     deployment["spec"]["template"][part] |= change
@@ -80,6 +82,7 @@ def test_the_api_server_would_refuse_a_faulty_deployment(cluster, part, change, 
     assert objection in objections(cluster, [deployment])
 
 
+@pytest.mark.heavy
 def test_the_env_file_makes_the_secret(cluster, configured):
     done = cluster.kubectl(
         *("--namespace=vivavoce", "create", "secret", "generic", "vivavoce", "--dry-run=server"),
@@ -100,6 +103,7 @@ def manuals_overlay(tmp_path_factory):
     return render(tmp_path / "mine")
 
 
+@pytest.mark.heavy
 def test_the_manuals_overlay_is_accepted_and_reaches_the_pods(cluster, configured, manuals_overlay):
     manifests = manuals_overlay
 

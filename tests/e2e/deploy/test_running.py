@@ -28,7 +28,8 @@ from vivavoce_common.models import CacheSettings
 from vivavoce_orchestrator.settings import OrchestratorSettings
 from vivavoce_speech.settings import SpeechSettings
 
-pytestmark = pytest.mark.timeout(900)  # A first run downloads the libraries and the models.
+# A first run downloads the libraries and the models.
+pytestmark = [pytest.mark.heavy, pytest.mark.timeout(900)]
 
 VIDEO = answers()[0][0]
 CA_FILE = "/etc/vivavoce/ca/ca.crt"

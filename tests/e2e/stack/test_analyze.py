@@ -21,6 +21,7 @@ def words(text):
     return " ".join(re.findall(r"[a-z']+", text.lower()))
 
 
+@pytest.mark.heavy
 def test_demo_runs_on_its_own_and_leaves_only_its_results(tmp_path, monkeypatch):
     (scratch := tmp_path / "tmp").mkdir()
     monkeypatch.setenv("TMPDIR", str(scratch))

@@ -5,6 +5,7 @@ import stat
 
 import httpx
 import psutil
+import pytest
 
 from tests.support.commands import Up, eventually, gone, vivavoce
 from vivavoce.stack.ports import LOOPBACK
@@ -63,6 +64,7 @@ def test_bad_setting_stops_the_start_and_is_named(tmp_path):
     assert "Traceback" not in refused.stderr
 
 
+@pytest.mark.heavy
 def test_stack_outlasts_its_children_and_its_data_outlasts_the_stack(tmp_path):
     arguments = (tmp_path / "data", "--orchestrators", 2, "--face", 0, "--speech", 0)
     with Up(*arguments) as first, first.client() as client:

@@ -7,6 +7,7 @@ import pytest
 
 from tests.integration.face.scenes import PORTRAIT, spans
 from tests.support import synthetic
+from tests.support.marks import heavy
 from tests.support.recordings import recording
 from vivavoce_common.analyzer import JobError
 
@@ -25,17 +26,14 @@ def clean(analyze, tmp_path_factory):
     "form",
     [
         synthetic.browser_webm,
-        synthetic.fragmented_mp4,
         synthetic.rotated,
-        synthetic.hevc,
         synthetic.ten_bit,
-        synthetic.av1,
         synthetic.portrait,
         synthetic.resolution_change,
-        synthetic.late_audio,
-        synthetic.video_alone,
-        synthetic.wrong_extension,
-        synthetic.no_extension,
+        # These differ only to the reader, which has tests of its own.
+        *heavy(synthetic.fragmented_mp4, synthetic.hevc, synthetic.av1),
+        *heavy(synthetic.late_audio, synthetic.video_alone),
+        *heavy(synthetic.wrong_extension, synthetic.no_extension),
     ],
 )
 def test_an_odd_recording_reads_like_the_clean_one(analyze, clean, tmp_path, form):

@@ -3,6 +3,7 @@ from contextlib import contextmanager
 import pytest
 
 from benchmarks.speech.scoring import normalized
+from tests.support.marks import heavy
 from tests.support.recordings import recording
 from tests.support.sounds import RATE, SAMPLE, read, write
 from vivavoce_common.analyzer import JobError
@@ -13,7 +14,7 @@ from vivavoce_speech.settings import PARAKEET, SpeechSettings
 BASE, TINY = "openai/whisper-base", "openai/whisper-tiny"
 
 
-@pytest.fixture(params=["analyze", "analyze_by_default"])
+@pytest.fixture(params=["analyze_by_default", *heavy("analyze")])
 def either(request):
     return request.getfixturevalue(request.param)
 

@@ -13,6 +13,7 @@ from vivavoce_speech import models
 from vivavoce_speech.whisper.checkpoint import FILES
 
 
+@pytest.mark.heavy
 def test_both_engines_read_a_model_folder_alike(speech_analyzer):
     folder = snapshot_download("openai/whisper-tiny", allow_patterns=list(FILES))
     ours, theirs = (

@@ -2,6 +2,7 @@ import pytest
 
 from benchmarks.speech.scoring import normalized
 from tests.support import synthetic
+from tests.support.marks import heavy
 from tests.support.recordings import recording
 from tests.support.sounds import SAMPLE
 from vivavoce_common.analyzer import JobError
@@ -26,16 +27,13 @@ def assert_same_words(result, clean, delay=0.0):
     "form",
     [
         synthetic.browser_webm,
-        synthetic.fragmented_mp4,
-        synthetic.resolution_change,
-        synthetic.hevc,
         synthetic.one_channel,
         synthetic.opposite_phase,
         synthetic.eight_khz,
-        synthetic.audio_alone,
-        synthetic.cover_art,
-        synthetic.wrong_extension,
-        synthetic.no_extension,
+        # These differ only to the reader, which has tests of its own.
+        *heavy(synthetic.fragmented_mp4, synthetic.resolution_change, synthetic.hevc),
+        *heavy(synthetic.audio_alone, synthetic.cover_art),
+        *heavy(synthetic.wrong_extension, synthetic.no_extension),
     ],
 )
 def test_odd_recording_gives_the_result_of_a_clean_one(analyze, clean, tmp_path, form):

@@ -24,6 +24,7 @@ async def test_neither_server_lets_a_stranger_in(servers):
         client.vivavoce.jobs.find_one()
 
 
+@pytest.mark.heavy
 def test_mongodb_keeps_its_data_when_it_must_move_to_another_port(tmp_path):
     def start():
         server = MongoDB(tmp_path / "db", tmp_path / "log", password="a" * 32, port=free_port())
@@ -52,6 +53,7 @@ def test_mongodb_does_not_log_what_a_slow_write_held(tmp_path):
     assert "a transcript" not in single.members[0].log.read_text()
 
 
+@pytest.mark.heavy
 async def test_servers_run_from_a_cache_with_a_space_in_its_path(tmp_path, monkeypatch):
     downloads = programs.install(programs.SERVERS).parent
     cache = tmp_path / "Ayşe Yılmaz" / "cache"

@@ -101,7 +101,8 @@ async def complete_alone(api, interview, step, result=None):
     await until(written)
 
 
-@pytest.mark.parametrize("way", ["host", pytest.param("compose", marks=pytest.mark.heavy)])
+@pytest.mark.heavy
+@pytest.mark.parametrize("way", ["host", "compose"])
 async def test_restored_backup_has_the_same_results_and_ends_the_unfinished_work(
     sites, web, tmp_path, way
 ):

@@ -1,8 +1,8 @@
 """Generated requests, valid and not, get no 5xx and no reply that the document does not allow."""
 
 import asyncio
-import os
 
+import pytest
 import requests
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
@@ -12,11 +12,10 @@ from schemathesis.checks import not_a_server_error
 from schemathesis.core.failures import FailureGroup
 from schemathesis.specs.openapi import checks
 
+from tests.support.marks import heavy
 from tests.support.waiting import PATIENCE_SECONDS
 from vivavoce_orchestrator.core.jobs.rules.job import Ticket
 
-EXAMPLES = int(os.environ.get("VIVAVOCE_TEST_EXAMPLES", 12))
-"""For each route."""
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -26,12 +25,12 @@ CHECKS = [
 ]
 
 
-def exercise(estate, operation, route, session, statuses):
+def exercise(estate, operation, route, session, statuses, examples):
     cases = operation.as_strategy(GenerationMode.POSITIVE) | operation.as_strategy(
         GenerationMode.NEGATIVE
     )
 
-    @settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=HealthCheck)
+    @settings(max_examples=examples, phases=[Phase.generate], suppress_health_check=HealthCheck)
     @given(cases, st.booleans())
     def send(case, as_generated):
         if not as_generated:  # Chance alone would seldom get past a 404 or a required field.
@@ -53,7 +52,7 @@ def exercise(estate, operation, route, session, statuses):
     send()
 
 
-def exercise_all(estate):
+def exercise_all(estate, examples):
     """Gives what went wrong on each route, and the status of every reply."""
     schema = schemathesis.openapi.from_dict(estate.document)
     schema.config.generation.update(with_security_parameters=False)
@@ -64,14 +63,16 @@ def exercise_all(estate):
         session.trust_env = False
         for route in routes:
             try:
-                exercise(estate, schema[route.path][route.method], route, session, statuses)
+                operation = schema[route.path][route.method]
+                exercise(estate, operation, route, session, statuses, examples)
             except FailureGroup as failure:
                 failures[str(route)] = failure.message
     return failures, statuses
 
 
-async def test_generated_requests_get_only_replies_that_the_document_allows(estate):
-    failures, statuses = await asyncio.to_thread(exercise_all, estate)
+@pytest.mark.parametrize("per_route", [4, *heavy(12)])
+async def test_generated_requests_get_only_replies_that_the_document_allows(estate, per_route):
+    failures, statuses = await asyncio.to_thread(exercise_all, estate, per_route)
     assert not failures, "\n".join(f"{route}: {why}" for route, why in failures.items())
     assert {200, 201, 202, 404, 422} <= set(statuses)
     assert sum(status < 300 for status in statuses) > len(statuses) / 5

@@ -54,7 +54,8 @@ test("a customer's interview goes from its upload to the erasure of the tenant",
   assert.match(await client.captions(id, "q1"), /Çağrı/);
   const part = await client.recording(id, "q1", { range: "bytes=0-99" });
   assert.deepEqual(Buffer.from(await part.arrayBuffer()), (await readFile(FILE)).subarray(0, 100));
-  assert.equal((await fetch((await client.reviewLink(id, { viewer: "r-42" })).url)).status, 200);
+  const page = await fetch((await client.reviewLink(id, { viewer: "r-42" })).url);
+  assert.match(await page.text(), /Çağrı/);
   const archive = await client.waitForExport(await client.exportCandidate(candidateId));
   assert.equal((await (await fetch(archive.url)).arrayBuffer()).byteLength, archive.bytes);
   assert.equal((await client.usage()).totals.speech.videos, 1);

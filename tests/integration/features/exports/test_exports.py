@@ -199,6 +199,7 @@ async def test_export_that_an_erasure_overtakes_is_written_again_without_it(
     assert traces(MARKER, system.database(), tmp_path / "media") == set()
 
 
+@pytest.mark.heavy
 async def test_archive_of_several_parts_is_written_to_s3_and_erased_there(start_system, s3):
     system = await start_system(media_store="s3://recordings")
     recording = padded_video(11 * 2**20)

@@ -1,0 +1,8 @@
+"""Choosing which of a test's cases `make test` runs."""
+
+import pytest
+
+
+def heavy(*cases):
+    """Cases for `parametrize` that only `make test-all` runs."""
+    return [pytest.param(case, marks=pytest.mark.heavy) for case in cases]
