@@ -1,9 +1,10 @@
 BIN := .venv/bin
 # An existing .venv keeps its Python until PYTHON names another.
 PYTHON ?= $(if $(realpath $(BIN)/python),$(BIN)/python,python3)
+export UV_COMPILE_BYTECODE ?= true
 INSTALLED := .venv/.installed
 # Most tests wait on a server or a timer, so three workers suit even two cores.
-PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 
 .PHONY: install demo env lint test test-all chaos docs lock always
 
@@ -13,7 +14,7 @@ $(BIN)/uv: always
 	@$(PYTHON) scripts/make_venv.py
 
 $(INSTALLED): pyproject.toml requirements/lock.txt $(BIN)/uv
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements/lock.txt
+	$(BIN)/uv pip install --quiet --python $(BIN)/python -r requirements/lock.txt
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --editable .
 	$(BIN)/python -m compileall -q -x node_modules libs services
 	@touch $@
@@ -27,7 +28,7 @@ env:
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/mypy --num-workers 2
 	$(BIN)/lint-imports
 
 test: lint

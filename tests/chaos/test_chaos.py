@@ -14,6 +14,7 @@ async def test_nothing_is_lost_doubled_or_stuck_whatever_dies(tmp_path):
     assert report.counts["repeated requests"] > 0, "no fault reached the platform"
 
 
+@pytest.mark.heavy
 async def test_checker_fails_an_orchestrator_that_lacks_a_guard(
     amqp_url, mongo_url, mongo_database, tmp_path
 ):

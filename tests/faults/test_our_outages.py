@@ -81,6 +81,7 @@ async def test_database_outage_gives_prompt_503s_and_costs_no_attempt(
     assert len(ok(await system.api.get("/api/v1/interviews"))["items"]) == 2
 
 
+@pytest.mark.heavy
 async def test_killed_orchestrator_costs_no_step_and_no_download_an_attempt(
     amqp_url, mongo_url, mongo_database, start_analyzer, web, tmp_path
 ):

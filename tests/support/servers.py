@@ -37,8 +37,8 @@ class Addresses:
     mongo_url: str
 
     def management(self):
-        """A client of RabbitMQ's HTTP API."""
-        return httpx.Client(base_url=self.management_url, timeout=60, trust_env=False)
+        """A client of RabbitMQ's HTTP API. That has no TLS, so no certificates are loaded."""
+        return httpx.Client(base_url=self.management_url, timeout=60, trust_env=False, verify=False)
 
     def write(self, file):
         draft = file.with_suffix(".draft")

@@ -52,6 +52,7 @@ def test_killed_command_leaves_no_temporary_folder(tmp_path):
     eventually(lambda: not list(scratch.iterdir()))
 
 
+@pytest.mark.heavy
 def test_real_clips_give_transcripts_and_face_readings(stack, tmp_path):
     names = ("wh_address_1.mp4", "hdtf_2.mp4", "mediarecorder_chrome57.webm")
     clips = [recording(f"video/{name}") for name in names]

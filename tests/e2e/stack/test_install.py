@@ -42,6 +42,7 @@ def make(folder, *arguments):
     # Without MAKEFLAGS, which would pass on the PYTHON of the `make test` that runs this.
     inherited = environment(speech_model="").items()
     variables = {name: value for name, value in inherited if name not in ("MAKEFLAGS", "PYTHON")}
+    variables |= {"UV_COMPILE_BYTECODE": "false", "PYTHONDONTWRITEBYTECODE": ""}  # Only what runs.
     command = ["make", *arguments]
     return subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
 

@@ -38,6 +38,7 @@ def restarted(tmp_path_factory):
         yield second, before, spare["key"], interview
 
 
+@pytest.mark.heavy
 def test_queued_step_reaches_the_new_address(restarted):
     stack, _, key, interview = restarted
     now = stack.describe()
@@ -52,6 +53,7 @@ def test_queued_step_reaches_the_new_address(restarted):
             worker.kill()
 
 
+@pytest.mark.heavy
 def test_revoked_key_is_replaced_and_stays_revoked(restarted):
     stack, before, _, interview = restarted
 

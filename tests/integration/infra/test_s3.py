@@ -23,6 +23,7 @@ def recording():
     return video_bytes() + random.Random(1).randbytes(2 * PART_BYTES + 12_345)
 
 
+@pytest.mark.heavy
 async def test_interview_runs_from_the_bucket_and_erasure_empties_it(
     s3, start_system, web, recording
 ):
@@ -49,6 +50,7 @@ async def test_interview_runs_from_the_bucket_and_erasure_empties_it(
         await system.ctx.store.objects.read(f"default/{upload}", 0, 1)
 
 
+@pytest.mark.heavy
 async def test_transfer_that_is_cut_refused_or_erased_midway_leaves_no_part(
     s3, start_system, web, recording
 ):
@@ -82,6 +84,7 @@ async def test_transfer_that_is_cut_refused_or_erased_midway_leaves_no_part(
 
 
 @pytest.mark.parametrize("fault", ["AWS_SECRET_ACCESS_KEY", "AWS_ENDPOINT"])
+@pytest.mark.heavy
 async def test_upload_to_a_store_that_refuses_or_is_down_gets_503(
     fault, s3, start_system, monkeypatch
 ):
@@ -112,6 +115,7 @@ async def test_store_with_no_listing_right_and_no_bulk_delete_is_up_and_erases(
         assert not bucket.objects
 
 
+@pytest.mark.heavy
 async def test_missing_bucket_and_wrong_key_are_down_by_name(s3, start_system, monkeypatch):
     assert (await media_store_health(await start_system(media_store=LOCATION))).status == "up"
     missing = await start_system(media_store="s3://no-such-bucket")

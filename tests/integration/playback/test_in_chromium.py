@@ -165,6 +165,7 @@ def made(makers, folder):
     return {name: folder / name for name in makers}
 
 
+@pytest.mark.heavy
 async def test_usual_unplayable_recordings_play(system, page, tmp_path):
     names = ["hevc_mov", "ac3", "browser_webm", "late_clock_ts", "cut_off_mp4"]
     paths = made({name: FORMS[name][0] for name in names}, tmp_path)

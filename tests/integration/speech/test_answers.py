@@ -4,6 +4,7 @@ from itertools import pairwise
 import pytest
 
 from benchmarks.speech.scoring import fillers, normalized, word_error_rate
+from tests.support.marks import heavy
 from tests.support.recordings import recording
 from tests.support.sounds import RATE, SAMPLE, noise, read, silence, tone, write
 from vivavoce_common.analyzer import JobError
@@ -59,7 +60,7 @@ def test_no_text_is_invented_where_nobody_speaks(analyze, tmp_path, sound, langu
     assert (result.words, result.speaking_seconds, result.words_per_minute) == ([], None, None)
 
 
-@pytest.mark.parametrize("language", [None, "tr"])
+@pytest.mark.parametrize("language", [None, *heavy("tr")])
 @pytest.mark.parametrize("name", ["speech/music_vibe_ace.ogg", "video/mediarecorder_chrome52.webm"])
 def test_no_text_is_invented_for_music_or_a_real_room(analyze, name, language):
     result = analyze(recording(name), language)
@@ -83,6 +84,7 @@ def test_speech_in_no_language_is_flagged_as_unsure(analyze, tmp_path):
     assert "uncertain_language" in result.flags
 
 
+@pytest.mark.heavy
 def test_real_fillers_are_found(analyze):
     text = analyze(recording("speech/mfa_cold_corpus.wav")).text
     around = "uh so this is the sick corpus uh i have a cold than the uh acoustic corpus um the"

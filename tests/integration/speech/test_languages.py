@@ -77,6 +77,7 @@ def test_model_is_loaded_untimed_and_once_when_its_language_turns_up(
     assert stretches == ["untimed"]
 
 
+@pytest.mark.heavy
 def test_model_that_cannot_be_had_costs_only_its_own_language(
     speech_analyzer, offline, two_languages
 ):

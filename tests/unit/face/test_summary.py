@@ -86,6 +86,7 @@ def test_any_track_gives_ordered_events_inside_the_video(seconds, seed):
         assert sum(read_expressions(track).shares.values()) == pytest.approx(1, abs=0.01)
 
 
+@pytest.mark.heavy
 def test_the_longest_and_most_restless_video_fits_in_a_result():
     track = restless(MAX_SECONDS, seed=0)
     result = summarise(track)

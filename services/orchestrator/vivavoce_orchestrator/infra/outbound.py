@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
 from email.utils import parsedate_to_datetime
+from functools import cache
 from http.cookiejar import DefaultCookiePolicy
 from ipaddress import ip_address
 
@@ -18,6 +19,9 @@ from vivavoce_orchestrator.infra.address_rules import AddressRule
 CONNECT_SECONDS = 10
 SILENCE_SECONDS = 60
 MAX_RETRY_AFTER_SECONDS = 24 * 3600
+
+_tls_context = cache(httpx.create_ssl_context)
+"""Loading the authorities' certificates takes a tenth of a second."""
 
 
 def guarded_client(rule: AddressRule) -> httpx.AsyncClient:
@@ -73,7 +77,7 @@ class _GuardedTransport(httpx.AsyncHTTPTransport):
     def __init__(self, rule: AddressRule) -> None:
         # httpx has no argument for the network backend, so its pool is built here.
         self._pool = httpcore.AsyncConnectionPool(
-            ssl_context=httpx.create_ssl_context(),
+            ssl_context=_tls_context(),
             max_connections=None,
             max_keepalive_connections=20,
             keepalive_expiry=2,
