@@ -1,5 +1,6 @@
-"""Loading a network into ONNX Runtime, set to waste no CPU."""
+"""Loading a network into ONNX Runtime, set to waste no CPU or memory."""
 
+import ctypes
 from pathlib import Path
 
 import numpy as np
@@ -25,3 +26,11 @@ def open_session(
         options.add_session_config_entry("session.disable_prepacking", "1")
         options.enable_cpu_mem_arena = False
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+def release_freed_memory() -> None:
+    """Hand back what a large run has freed. glibc would keep it, in holes that the next run's
+    buffers do not fit.
+    """
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

@@ -10,7 +10,7 @@ from onnxruntime import InferenceSession
 
 from vivavoce_common.media.audio import Samples
 from vivavoce_speech.masks import Mask
-from vivavoce_speech.sessions import open_session
+from vivavoce_speech.sessions import open_session, release_freed_memory
 from vivavoce_speech.whisper.biasing import TermBias
 from vivavoce_speech.whisper.checkpoint import Config
 from vivavoce_speech.whisper.engine import FRAME_SAMPLES, Draft, Floats, looped_tokens, token_limit
@@ -27,6 +27,7 @@ class OnnxEngine:
         frames = len(samples) // FRAME_SAMPLES
         standing_in = stand_ins(np.zeros(frames, bool) if empty is None else empty)
         sound = encode(self._encoder, self._config, samples, standing_in)
+        release_freed_memory()
         return _Encoding(self._decoder, self._config, sound, standing_in[:frames])
 
 
