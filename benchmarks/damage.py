@@ -37,6 +37,8 @@ SOURCES = [
     ("grid_bbaf2n.mpg", "speech/mfa_cold_corpus.wav"),
 ]
 """A video, and the speech that is laid over it where its own is too short."""
+NOISY = "speech/mfa_cold_corpus.wav"
+"""Its room is only about 10 dB under the voice, so it is counted apart from the clean ones."""
 READERS_FLAGS = {"gaps", "rotated", "truncated"}
 
 
@@ -98,18 +100,20 @@ def main():
     for analyzer in analyzers.values():
         analyzer.setup()
     seeds = range(arguments.first, arguments.first + arguments.cases)
-    damaged, clean = Counter[str](), Counter[str]()
+    damaged, clean, noisy = Counter[str](), Counter[str](), Counter[str]()
     with tempfile.TemporaryDirectory() as folder:
         examiner = Examiner(Path(folder), analyzers)
         for number, (video, sound) in enumerate(SOURCES):
             own = [Case.draw(seed) for seed in seeds if seed % len(SOURCES) == number]
             clip = clips.film(MEDIA / "video" / video, SECONDS, sound and MEDIA / sound)
             if not arguments.no_clean:
-                count_clean(examiner, video, clip, Path(folder, "clean"), clean)
+                counts = noisy if sound == NOISY else clean
+                count_clean(examiner, video, clip, Path(folder, "clean"), counts)
             for case in own:
                 count_case(examiner, video, clip, case, damaged)
             print(f"{damaged['cases']} of {len(seeds)} cases done", flush=True)
-    print(f"Damaged: {dict(damaged)}\nClean: {dict(clean)}\nCPU: {time.process_time():.0f} s")
+    print(f"Damaged: {dict(damaged)}\nClean: {dict(clean)}\nThe noisy room: {dict(noisy)}")
+    print(f"CPU: {time.process_time():.0f} s")
 
 
 if __name__ == "__main__":

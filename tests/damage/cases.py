@@ -6,6 +6,7 @@ import random
 from dataclasses import dataclass
 
 from tests.damage import clips, damages, law
+from tests.support import sounds
 from vivavoce_common.analyzer import JobError, Step
 from vivavoce_common.media.audio import read_audio
 from vivavoce_common.media.container import open_recording
@@ -54,12 +55,12 @@ class Examiner:
 
     def read(self, path):
         """The result for each kind of stream."""
-        results = {}
-        for kind, analyzer in self._analyzers.items():
-            if (key := _digest(path, kind)) not in self._readings:
-                self._readings[key] = analyzer.analyze(Step(path, {}))
-            results[kind] = self._readings[key]
-        return results
+        return {kind: self._read(path, kind) for kind in self._analyzers}
+
+    def _read(self, path, kind):
+        if (key := _digest(path, kind)) not in self._readings:
+            self._readings[key] = self._analyzers[kind].analyze(Step(path, {}))
+        return self._readings[key]
 
     def examine(self, clip, case):
         """The verdict for each kind of stream. A refusal is a breach, as every case can be read."""
@@ -72,7 +73,12 @@ class Examiner:
         return {kind: law.judge(kind, clean[kind], damaged[kind], truth) for kind in clean}
 
     def _read_clean(self, clip, container):
-        return self.read(clips.store(clip, clips.CONTAINERS[container], self._folder / "clean"))
+        """The words are held to those of the uncompressed sound, since a codec can garble some."""
+        results = self.read(clips.store(clip, clips.CONTAINERS[container], self._folder / "clean"))
+        if "audio" in results:
+            original = sounds.write(self._folder / "original.wav", clip.sound)
+            results["audio"] = self._read(original, "audio")
+        return results
 
 
 def _digest(path, kind):

@@ -17,6 +17,9 @@ _FULL_SCALE, _CLIPPED_SHARE = 0.98, 0.002
 """A limiter touches full scale now and then; an overdriven microphone stays there."""
 _NOISY_DECIBELS = 15
 """Speech less than this far above the background loses words: twice as many at 12 as at 16."""
+_NEAR_FRAMES = 15
+"""The background counts within 0.3 s of speech. Further off, a microphone may be fading in, or
+a fan not yet running."""
 _DROWNING_DECIBELS = -60
 """The frame power of hiss at -51 dBFS, under which a voice of -50 LUFS would go unheard. A calm
 room has a tenth of it."""
@@ -45,16 +48,15 @@ class LevelMeter:
         self._weighted_power.append(_weighted_power(sound[:whole].reshape(-1, _STEP_SAMPLES)))
         self._rest = sound[whole:]
         power = frame_power(samples)
-        background = background_power(power)
         self._samples += len(samples)
-        if background > _power(_DROWNING_DECIBELS):
+        if background_power(power) > _power(_DROWNING_DECIBELS):
             self._drowned_samples += len(samples)
         if voiced.any():
             speech = samples.reshape(len(voiced), -1)[voiced]
             self._speech_samples += speech.size
             self._clipped_samples += int(np.count_nonzero(np.abs(speech) >= _FULL_SCALE))
             self._speech_power += float(power[voiced].sum())
-            self._background_power += background * len(speech)
+            self._background_power += background_power(power[_around(voiced)]) * len(speech)
 
     def may_drown_speech(self) -> bool:
         """Whether the background is mostly loud enough to hide a voice, or nearly hides one."""
@@ -73,7 +75,7 @@ class LevelMeter:
         return Loudness(lufs=round(_OFFSET_LU + 10 * float(np.log10(gated.mean())), 1))
 
     def decibels_over_background(self) -> float:
-        """The speech's power over that of the quietest moments; infinite if either is absent."""
+        """The speech's power over that of its quietest moments, or infinity."""
         if not self._background_power:
             return np.inf
         return 10 * float(np.log10(self._speech_power / self._background_power))
@@ -86,6 +88,11 @@ class LevelMeter:
             "noisy": self.decibels_over_background() < _NOISY_DECIBELS,
         }
         return [flag for flag, found in faults.items() if found]
+
+
+def _around(voiced: Mask) -> Mask:
+    spread = np.convolve(voiced, np.ones(2 * _NEAR_FRAMES + 1))
+    return spread[_NEAR_FRAMES:-_NEAR_FRAMES] > 0
 
 
 def _weighted_power(steps: Samples) -> NDArray[np.float64]:

@@ -28,6 +28,14 @@ def test_a_voice_that_barely_passes_the_hiss_may_be_drowned_at_any_level(gain):
     assert metered((VOICE + noise(4, VOICE.std())) * gain).may_drown_speech()
 
 
+@pytest.mark.parametrize(("level", "flags"), [(1 / 2, ["noisy"]), (1 / 30, [])])
+def test_noise_is_measured_where_the_speech_is_though_the_microphone_fades_in(level, flags):
+    sound = np.concatenate([silence(2), VOICE]) + noise(6, level * VOICE.std(), slope=0.5)
+    fade = np.minimum(np.arange(len(sound)) / (1.5 * RATE), 1) ** 3
+    voiced = np.concatenate([np.zeros(100, bool), SPOKEN])
+    assert metered(sound * fade, voiced).flags() == flags
+
+
 def test_loud_hiss_may_drown_speech_though_a_knock_was_taken_for_a_voice():
     knock = np.concatenate([noise(0.2, 0.3), silence(3.8)])
     heard = np.arange(len(FRAMES)) < 10
