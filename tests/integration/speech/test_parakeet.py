@@ -52,6 +52,18 @@ def test_sentence_that_the_end_cuts_off_keeps_its_words(analyze_by_default, tmp_
     assert "we're just you know" in result.text.lower()
 
 
+@pytest.mark.parametrize(
+    ("name", "seconds", "word", "start"),
+    [("fleurs-en-000.ogg", 2.74, "due", 2.04), ("LJ001-0009.wav", 2.68, "may", 2.42)],
+)
+def test_word_before_a_cut_stays_after_its_pause(
+    analyze_by_default, tmp_path, name, seconds, word, start
+):
+    sound = read(recording(f"speech/{name}"))[: int(seconds * RATE)]
+    result = analyze_by_default(write(tmp_path / "cut.wav", sound), "en")
+    assert [w.start for w in result.words if w.text == word] == [pytest.approx(start, abs=0.1)]
+
+
 def test_word_that_is_written_during_a_pause_does_not_shorten_it(analyze_by_default):
     result = analyze_by_default(recording("speech/mfa_acoustic_corpus.wav"), "en")
     ends = [pause.end for pause in result.pauses[-3:]]

@@ -26,6 +26,9 @@ _LAG_FRAMES = 2
 """On average, a token comes this long after its sound."""
 _START_SPREAD_FRAMES, _END_SPREAD_FRAMES = 3, 6
 """For each such distance from its tokens, a word's start or end costs 1."""
+_CUT_FRAMES, _HURRIED_FRAMES, _HURRIED_SPREAD_FRAMES = 5, 150, 20
+"""Sound with voice in its last 0.1 s was cut off. The model then writes the last 3 s ever earlier,
+to make room for the rest of the sentence. So those words may lie further behind their tokens."""
 _SOUND_WEIGHT = 0.4
 """Neighbouring frames say much the same, so each counts for less than one."""
 _SKIP_COST = 4
@@ -61,11 +64,11 @@ def place(drafted: list[PlacedWord], speech: Speech, heard: NDArray[np.intp]) ->
         pauses.append(len(kinds))
         kinds.append(_PAUSE)
 
-    frames = np.arange(len(heard))[:, None]
+    voiced = speech.voice.likely[heard]
     starts, ends = np.array([(word.start, word.end - _LAG_FRAMES) for word in drafted]).T
     entering = np.ones((len(heard), len(kinds)))
-    entering[:, firsts] = np.exp(-np.abs(frames - starts) / _START_SPREAD_FRAMES)
-    entering[:, pauses] = np.exp(-np.abs(frames - ends) / _END_SPREAD_FRAMES)
+    entering[:, firsts] = _nearness(starts, _START_SPREAD_FRAMES, voiced)
+    entering[:, pauses] = _nearness(ends, _END_SPREAD_FRAMES, voiced)
     skipping = np.full(len(kinds), np.exp(-_SKIP_COST))
     skipping[pauses], skipping[firsts] = 1, 0
     fitting = np.exp(_frame_scores(drafted, speech, heard))[:, kinds]
@@ -82,6 +85,14 @@ def place(drafted: list[PlacedWord], speech: Speech, heard: NDArray[np.intp]) ->
         free = max(left[pause - 1], start + 1)
         placed.append(replace(word, start=int(heard[start]), end=int(heard[free - 1]) + 1))
     return placed
+
+
+def _nearness(tokens: NDArray[np.intp], spread: int, voiced: Mask) -> Table:
+    """Frames by tokens: how likely the frame is to be the token's true time, up to 1."""
+    behind = np.arange(len(voiced))[:, None] - tokens
+    hurry = np.clip(1 - (len(voiced) - tokens) / _HURRIED_FRAMES, 0, 1)
+    slack = _HURRIED_SPREAD_FRAMES * hurry * voiced[-_CUT_FRAMES:].any()
+    return np.asarray(np.exp(-np.abs(behind) / (spread + slack * (behind > 0))))
 
 
 def _frame_scores(drafted: list[PlacedWord], speech: Speech, heard: NDArray[np.intp]) -> Table:
