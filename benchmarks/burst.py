@@ -1,11 +1,10 @@
 """A hundred candidates at once on the real analyzers.
 
-    python -m benchmarks.burst [--short | VIDEO...]
+    python -m benchmarks.burst [--candidates 100] [--short | VIDEO...]
 
 Each has three or four videos: the speech benchmark's answers of a minute, the short recordings of
-talking people, or those given.
-The models are the default ones. Every core gets a worker of each kind, so that none idles when
-one queue runs dry.
+talking people, or those given. One video is first timed alone. The models are the default ones.
+Every core gets a worker of each kind, so that none idles when one queue runs dry.
 """
 
 import argparse
@@ -23,18 +22,27 @@ from tests.support.commands import Up
 from tests.support.recordings import SHARED
 from vivavoce import AsyncClient, Video
 
-CANDIDATES = 100
 ANALYZERS = ("face", "speech")
 TALKING = ("wh_address_*", "hdtf_*", "grid_*", "rotated_selfie*")
 
 
-async def burst(stack, videos):
+async def alone(stack, video, cores):
+    """The seconds from submitting one video to its results, once every worker has its model."""
+    async with AsyncClient(**stack.settings()) as client:
+        for copies in (cores, 1):
+            uploads = [Video(media_id=await client.upload(video)) for _ in range(copies)]
+            began = time.perf_counter()
+            await client.wait((await client.submit("alone", uploads, language="en")).id)
+    return time.perf_counter() - began
+
+
+async def burst(stack, videos, candidates):
     """The ended interviews, the seconds to accept them all, and the CPU seconds meanwhile."""
     chance = random.Random(1)
     async with AsyncClient(**stack.settings()) as client:
         uploads = [
             [Video(media_id=await client.upload(v)) for v in chance.sample(videos * 4, 3 + n % 2)]
-            for n in range(CANDIDATES)
+            for n in range(candidates)
         ]
         before, began = cpu_by_kind(stack), time.perf_counter()
         accepted = await asyncio.gather(
@@ -64,28 +72,34 @@ def report(ended, accepting, used, cores):
         )
 
 
-def main(videos):
+def main(videos, candidates):
     cores = len(os.sched_getaffinity(0))
     workers = [argument for name in ANALYZERS for argument in (f"--{name}", cores)]
     with (
         tempfile.TemporaryDirectory() as folder,
         Up(Path(folder, "data"), *workers, speech_model="") as stack,
     ):
-        ended, accepting, used = asyncio.run(burst(stack, videos))
+        print(f"One alone: {asyncio.run(alone(stack, videos[0], cores)):.1f} s", flush=True)
+        ended, accepting, used = asyncio.run(burst(stack, videos, candidates))
         report(ended, accepting, used, cores)
         stack.stop()
 
 
-def chosen_videos(folder: Path) -> list[Path]:
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.burst")
+    parser.add_argument("--candidates", type=int, default=100)
     parser.add_argument("--short", action="store_true", help="use the recordings of a few seconds")
     parser.add_argument("videos", nargs="*", type=Path)
-    options = parser.parse_args()
+    return parser.parse_args()
+
+
+def chosen_videos(options: argparse.Namespace, folder: Path) -> list[Path]:
     if options.short:
         return [path for name in TALKING for path in sorted(SHARED.glob(f"media/video/{name}"))]
     return options.videos or [clip.path for clip in answers(folder)]
 
 
 if __name__ == "__main__":
+    arguments = parse_arguments()
     with tempfile.TemporaryDirectory() as made:
-        main(chosen_videos(Path(made)))
+        main(chosen_videos(arguments, Path(made)), arguments.candidates)
