@@ -22,6 +22,7 @@ from tests.support.commands import Up
 from tests.support.recordings import SHARED
 from vivavoce import AsyncClient, Video
 
+CANDIDATES = 100
 ANALYZERS = ("face", "speech")
 TALKING = ("wh_address_*", "hdtf_*", "grid_*", "rotated_selfie*")
 
@@ -87,7 +88,7 @@ def main(videos, candidates):
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.burst")
-    parser.add_argument("--candidates", type=int, default=100)
+    parser.add_argument("--candidates", type=int, default=CANDIDATES)
     parser.add_argument("--short", action="store_true", help="use the recordings of a few seconds")
     parser.add_argument("videos", nargs="*", type=Path)
     return parser.parse_args()
