@@ -54,7 +54,7 @@ def test_sentence_that_the_end_cuts_off_keeps_its_words(analyze_by_default, tmp_
 
 @pytest.mark.parametrize(
     ("name", "seconds", "word", "start"),
-    [("fleurs-en-000.ogg", 2.74, "due", 2.04), ("LJ001-0009.wav", 2.68, "may", 2.42)],
+    [("fleurs-en-000.ogg", 2.92, "due", 2.04), ("LJ001-0009.wav", 2.68, "may", 2.42)],
 )
 def test_word_before_a_cut_stays_after_its_pause(
     analyze_by_default, tmp_path, name, seconds, word, start

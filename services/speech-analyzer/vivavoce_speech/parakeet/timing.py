@@ -111,7 +111,8 @@ def _wordless(drafted: list[PlacedWord], phrases: Mask) -> Mask:
     wordless = np.zeros_like(phrases)
     for start, end in runs(phrases & uncovered(drafted, len(phrases))):
         has_word = (start > 0 and phrases[start - 1]) or _is_opened(start, drafted, phrases)
-        wordless[start:end] = end - start >= (_TAIL_FRAMES if has_word else _ONSET_FRAMES)
+        is_cut = end > len(phrases) - _CUT_FRAMES
+        wordless[start:end] = end - start >= (_TAIL_FRAMES if has_word or is_cut else _ONSET_FRAMES)
     return wordless
 
 
