@@ -8,7 +8,7 @@ import aio_pika
 import structlog
 from aio_pika.abc import AbstractConnection, AbstractIncomingMessage, AbstractQueue
 
-from vivavoce_common.broker import declare_queue
+from vivavoce_common.broker import Connection, declare_queue
 
 _OPEN_SECONDS = 10
 _CALL_SECONDS = 2
@@ -66,6 +66,7 @@ class Subscription:
         # Not `connect_robust`: it would take a new step while the last is still running.
         self._connection = await aio_pika.connect(
             self._url,
+            connection_class=Connection,
             heartbeat=_HEARTBEAT_SECONDS,
             client_properties={"connection_name": self._worker},
         )

@@ -11,7 +11,7 @@ import structlog
 from aio_pika.abc import AbstractChannel, AbstractConnection
 from aiormq.exceptions import AMQPError, ChannelInvalidStateError, DeliveryError
 
-from vivavoce_common.broker import declare_queue
+from vivavoce_common.broker import Connection, declare_queue
 from vivavoce_common.contracts.messages import QUEUE_PREFIX
 from vivavoce_common.telemetry.tracing import TRACEPARENT
 from vivavoce_orchestrator.infra.shortages import ShortageError
@@ -121,7 +121,9 @@ class Broker:
 
     async def _connect(self) -> None:
         async with asyncio.timeout(TIMEOUT_SECONDS):
-            self._connection = await aio_pika.connect(self._url, heartbeat=HEARTBEAT_SECONDS)
+            self._connection = await aio_pika.connect(
+                self._url, connection_class=Connection, heartbeat=HEARTBEAT_SECONDS
+            )
             channel = await self._connection.channel(on_return_raises=True)
             for analyzer in self._analyzers:
                 await declare_queue(channel, analyzer)
