@@ -1,4 +1,4 @@
-"""One tenant's servers hang, or the media store's disk fills up."""
+"""One tenant's servers hang, or a disk fills up."""
 
 import asyncio
 from datetime import timedelta
@@ -7,6 +7,7 @@ import pytest
 
 from tests.faults.outcomes import assert_completed_once
 from tests.support.api import ok, problem, video_bytes
+from tests.support.system import QUICK_RETRIES
 from tests.support.waiting import until
 from vivavoce_orchestrator.core.jobs import attempts
 from vivavoce_orchestrator.core.jobs.loops import runner
@@ -75,3 +76,15 @@ async def test_full_disk_is_named_costs_no_attempt_and_heals_unaided(system, web
     await assert_completed_once(system, waiting)
     await system.api.step(waiting, "fetch", attempts=1, error=None)
     assert await issues(system.api) == []
+
+
+async def test_workers_full_disk_costs_no_attempt(system, monkeypatch):
+    monkeypatch.setattr(attempts, "POSTPONEMENT", timedelta(milliseconds=10))
+    interview, worker = await system.api.submit(), await system.worker()
+    for _ in range(QUICK_RETRIES["attempts"] + 1):
+        step = await worker.take()
+        await step.get_video()
+        await step.fail("disk_full", retryable=True)
+    worker.answer_all()
+    await assert_completed_once(system, interview)
+    await system.api.step(interview, attempts=1, error=None)

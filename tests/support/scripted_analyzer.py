@@ -10,9 +10,10 @@
     sleep: SECONDS
     holdGil: SECONDS      block the whole interpreter, signal handlers included
     eatMegabytes: N       fill that much memory, and hold it until killed
-    onlyOnce: PATH        skip the three keys below if the file exists, and else create it
+    onlyOnce: PATH        skip the four keys below if the file exists, and else create it
     crash: "SIGSEGV"      die of that signal
     raise: TEXT           raise ValueError
+    write: PATH           write a byte to that file
     fail: {code, message?, retryable?}
     save: {name, text | path, type}   call `step.save_file`
     resultBytes: N        pad the result by that much
@@ -96,6 +97,8 @@ def go_wrong(script):
         signal.raise_signal(signal.Signals[script["crash"]])
     if "raise" in script:
         raise ValueError(script["raise"])
+    if "write" in script:
+        Path(script["write"]).write_bytes(b"x")
     if "fail" in script:
         raise JobError(**{"message": "As scripted.", **script["fail"]})
 

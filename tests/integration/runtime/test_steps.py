@@ -147,6 +147,7 @@ def test_unwanted_step_is_dropped_without_another_call(worker, status):
         ({"script": {"result": [1]}}, "invalid_result", False),
         ({"script": {"fail": {"code": "not_media"}}}, "not_media", False),
         ({"script": {"fail": {"code": "busy", "retryable": True}}}, "busy", True),
+        ({"script": {"write": "/dev/full"}}, "disk_full", True),
     ],
 )
 def test_failure_names_its_cause_and_keeps_the_model(worker, step, code, retryable):

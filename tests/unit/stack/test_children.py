@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
@@ -80,6 +81,13 @@ def test_supervisor_restarts_at_once_but_holds_back_a_crash_loop(shell):
     assert [restarts_at(now) for now in (2, 2.9, 3)] == [False, False, True]
     assert restarts_at(3 + STEADY_SECONDS)
     assert len(reports) == 4
+
+
+def test_child_is_restarted_though_the_news_cannot_be_written(shell):
+    child = shell("sleep 600")
+    child.kill()
+    Supervisor([child], on_change=lambda: None, report=Path("/dev/full").write_text).run_once(0)
+    assert child.pid
 
 
 def test_log_of_a_running_child_is_rotated_and_goes_on(shell, tmp_path):

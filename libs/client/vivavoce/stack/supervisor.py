@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from vivavoce.stack.child import Child
 
@@ -59,7 +60,7 @@ class Supervisor:
             try:
                 self.run_once(time.monotonic())
             except OSError as error:  # A full disk, say, which may pass.
-                self._report(f"Could not restart a process or rotate a log: {error}")
+                self._tell(f"Could not restart a process or rotate a log: {error}")
 
     def _schedule(self, child: Child, now: float) -> None:
         looping = child in self._restarted_at and now - self._restarted_at[child] < STEADY_SECONDS
@@ -67,4 +68,8 @@ class Supervisor:
         self._delay[child] = delay
         self._due_at[child] = now + delay
         when = f" in {delay:g} s" if delay else ""
-        self._report(f"{child.name} {child.ending}; starting it again{when}. Log: {child.log}")
+        self._tell(f"{child.name} {child.ending}; starting it again{when}. Log: {child.log}")
+
+    def _tell(self, news: str) -> None:
+        with suppress(OSError):  # Our own output may be a file on the disk that is full.
+            self._report(news)

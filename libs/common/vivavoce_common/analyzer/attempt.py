@@ -9,7 +9,7 @@ from vivavoce_common.analyzer import wire
 from vivavoce_common.analyzer.calls import NOT_WANTED, Calls, UnreachableError
 from vivavoce_common.analyzer.model_process import ModelProcess, StepHooks
 from vivavoce_common.analyzer.racing import first
-from vivavoce_common.analyzer.scratch import scratch_file
+from vivavoce_common.analyzer.scratch import as_disk_full, scratch_file
 from vivavoce_common.analyzer.stopwatch import Stopwatch
 from vivavoce_common.contracts.errors import RELEASED, Error, JobError
 from vivavoce_common.contracts.messages import HEARTBEAT_SECONDS, Heartbeat, StepMessage
@@ -75,8 +75,11 @@ class Attempt:
             except JobError as failure:
                 return wire.Finished(failure.error)
             except OSError as error:
+                with contextlib.suppress(OSError):  # Closing tries the failed write again.
+                    stack.close()
                 message = f"The analyzer could not save the video: {error}"
-                return wire.Finished(Error(code="download_failed", message=message, retryable=True))
+                unsaved = Error(code="download_failed", message=message, retryable=True)
+                return wire.Finished(as_disk_full(error) or unsaved)
             hooks = StepHooks(self._note_progress, self._save_file, self._stopwatch)
             return await self._model.analyze(path, self._message, hooks)
 

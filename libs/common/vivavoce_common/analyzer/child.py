@@ -21,6 +21,7 @@ from pydantic_core import to_json
 
 from vivavoce_common.analyzer import wire
 from vivavoce_common.analyzer.interface import Analyzer, Step
+from vivavoce_common.analyzer.scratch import as_disk_full
 from vivavoce_common.contracts.errors import Error, JobError
 from vivavoce_common.contracts.messages import MAX_FILE_BYTES, MAX_RESULT_BYTES
 from vivavoce_common.telemetry.logs import configure_logging
@@ -113,7 +114,7 @@ def _analyze(analyzer: Analyzer, order: wire.Analyze, link: _Link) -> wire.Finis
         log.error("analyzer_raised", type=kind, stack=traceback.format_tb(error.__traceback__))
         text = f"{kind}: {error}"[:_MAX_MESSAGE_CHARACTERS].encode(errors="replace").decode()
         fault = Error(code="analyzer_error", message=text, retryable=True)
-        return wire.Finished(fault, _cpu_seconds() - before)
+        return wire.Finished(as_disk_full(error) or fault, _cpu_seconds() - before)
 
 
 def _throttled(link: _Link) -> Callable[[float], None]:

@@ -1,6 +1,7 @@
 """Starting an analyzer as a service."""
 
 import sys
+import tempfile
 from pathlib import Path
 
 from vivavoce_common.analyzer.interface import Analyzer
@@ -18,6 +19,7 @@ def run(
     # Imported here, so that the child process loads no client of HTTP or AMQP.
     from vivavoce_common.analyzer.worker import serve
 
+    tempfile.gettempdir()  # Chosen now, since no folder would pass its test on a full disk.
     if not isinstance(analyzer, str):
         serve(f"{_module_name(analyzer)}:{analyzer.__name__}", name or analyzer.name, checker)
     elif name:

@@ -1,5 +1,6 @@
-"""The temporary file that holds a step's video."""
+"""The temporary file that holds a step's video, and the failure when it finds no room."""
 
+import errno
 import os
 import sys
 import tempfile
@@ -7,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
+
+from vivavoce_common.contracts.errors import DISK_FULL, Error
 
 
 @contextmanager
@@ -21,3 +24,10 @@ def scratch_file() -> Iterator[tuple[IO[bytes], Path]]:
     else:
         with tempfile.NamedTemporaryFile(prefix="vivavoce-") as file:
             yield file, Path(file.name)
+
+
+def as_disk_full(error: Exception) -> Error | None:
+    """The failure to report if a full disk caused the error."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return Error(code=DISK_FULL, message="The worker's temporary disk is full.", retryable=True)
+    return None

@@ -4,6 +4,8 @@ from vivavoce_common.contracts.base import Model
 
 RELEASED = "released"
 """The failure code with which a worker hands a step back at no cost."""
+DISK_FULL = "disk_full"
+"""The failure code with which it puts a step off, at no cost either, until there is room."""
 
 
 class Error(Model):

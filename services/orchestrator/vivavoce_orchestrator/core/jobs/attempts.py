@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import structlog
 
-from vivavoce_common.contracts.errors import RELEASED, Error
+from vivavoce_common.contracts.errors import DISK_FULL, RELEASED, Error
 from vivavoce_common.contracts.messages import Heartbeat
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.rules.summary import Measures
@@ -66,6 +66,9 @@ async def fail(
         message=error.message[:MAX_MESSAGE_LENGTH],
         retryable=error.retryable,
     )
+    if error.code == DISK_FULL:
+        await postpone(ctx, ticket, worker, error, now)
+        return
 
     def rule(job: Job) -> Job:
         if error.code == RELEASED:
@@ -76,7 +79,9 @@ async def fail(
     await apply(ctx, ticket.job_id, rule)
 
 
-async def postpone(ctx: Context, ticket: Ticket, worker: str, cause: Error, now: datetime) -> None:
+async def postpone(
+    ctx: Context, ticket: Ticket, worker: str | None, cause: Error, now: datetime
+) -> None:
     """Put off a job that cannot run until an operator acts. It costs no attempt, however often."""
 
     def rule(job: Job) -> Job:

@@ -1,0 +1,69 @@
+"""The whole stack, with its logs and temporary files, on a disk that another program fills."""
+
+import contextlib
+import os
+import signal
+import subprocess
+
+import httpx
+import pytest
+
+from tests.support.commands import Up, eventually
+from tests.support.sounds import SAMPLE
+from vivavoce import Video
+
+VIDEO = SAMPLE / "answer-1.mp4"
+
+
+@pytest.fixture
+def disk(tmp_path):
+    (mounted := tmp_path / "disk").mkdir()
+    command = ["mount", "-t", "tmpfs", "-o", "size=1g", "tmpfs", mounted]
+    if subprocess.run(command, capture_output=True).returncode:
+        pytest.skip("mounting a small disk needs root")
+    yield mounted
+    subprocess.run(["umount", "--lazy", mounted], check=True)
+
+
+@contextlib.contextmanager
+def filled(disk):
+    with (disk / "ballast").open("wb", buffering=0) as ballast:
+        with contextlib.suppress(OSError):
+            while True:
+                ballast.write(bytes(2**20))
+        yield
+        ballast.truncate(0)
+
+
+def error_of_last(client, interview_ids):
+    return client.get(interview_ids[-1]).videos[0].steps["face"].error
+
+
+@pytest.mark.heavy
+def test_stack_answers_while_its_disk_is_full_and_then_heals_with_nothing_lost(disk, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(disk))
+    with Up(disk / "data", "--speech", 0, "--playback", 0) as stack, stack.client() as client:
+        url, key = stack.settings().values()
+        api = httpx.Client(base_url=f"{url}/api/v1", headers={"Authorization": f"Bearer {key}"})
+        uploads = [client.upload(VIDEO) for _ in range(12)]
+        accepted = [client.submit("before", [Video(media_id=uploads.pop())], analyses=["face"]).id]
+        pids = stack.describe()["pids"]
+
+        with filled(disk):
+            refused = api.post("/media", content=VIDEO.read_bytes())
+            assert (refused.status_code, refused.json()["code"]) == (503, "media_store_unavailable")
+            assert "full" in refused.json()["detail"]
+            for media_id in uploads:  # Enough to fill the last page of the log too.
+                body = {"candidateId": "c", "analyses": ["face"], "videos": [{"mediaId": media_id}]}
+                reply = api.post("/interviews", json=body, timeout=30)
+                assert reply.status_code in (202, 503), reply.text
+                accepted += [reply.json()["id"]] if reply.is_success else []
+            assert eventually(lambda: error_of_last(client, accepted)).code == "disk_full"
+            # As its next checkpoint would end it.
+            os.kill(pids["mongodb"][0], signal.SIGKILL)
+            down = api.get("/interviews", timeout=30)
+            assert (down.status_code, down.json()["code"]) == (503, "database_unavailable")
+
+        eventually(lambda: api.get("/interviews", timeout=30).is_success)
+        accepted.append(client.submit("after", [VIDEO], analyses=["face"]).id)
+        assert {client.wait(each, timeout=240).status for each in accepted} == {"completed"}
