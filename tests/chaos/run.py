@@ -60,6 +60,7 @@ async def run(options, backing, folder, tell=print):
                         tasks.append(interviews.create_task(task, name=candidate.id))
 
                 await havoc.inflict(faults, send_wave, tell)
+                amid_faults = await asyncio.to_thread(_completed_steps, backing)
                 # Some of them wait for their interview's end, and then ask for more.
                 _, waiting = await asyncio.wait(tasks, timeout=2 * options.patience)
                 for task in waiting:
@@ -86,8 +87,19 @@ async def run(options, backing, folder, tell=print):
             leftovers=leftovers,
             usage={name: usage["totals"].get(name, {}) for name in ANALYSES},
         )
-    counts = {"faults": len(faults), **_counts(evidence), "repeated requests": backend.repeats}
+    counts = {
+        "faults": len(faults),
+        **_counts(evidence),
+        "steps done by the last fault's end": amid_faults,
+        "repeated requests": backend.repeats,
+    }
     return Report(check(evidence), counts)
+
+
+def _completed_steps(backing):
+    with pymongo.MongoClient(backing.mongo_url) as client:
+        jobs = client[backing.mongo_database].jobs
+        return jobs.count_documents({"step": {"$ne": None}, "state": "completed"})
 
 
 async def _await_rest(backing, patience):
