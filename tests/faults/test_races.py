@@ -6,9 +6,15 @@ from tests.faults.outcomes import ONE_ENDING
 from tests.support.api import ok
 from vivavoce_orchestrator.core.interviews import change_interview
 from vivavoce_orchestrator.core.interviews.rules.events import Event
-from vivavoce_orchestrator.core.jobs.loops.dispatcher import Capacity, Dispatcher
+from vivavoce_orchestrator.core.jobs.loops.dispatcher import (
+    BACKLOG_SECONDS,
+    FOLLOW_UP_SECONDS,
+    Capacity,
+    Dispatcher,
+)
 from vivavoce_orchestrator.core.jobs.rules import lifecycle
 from vivavoce_orchestrator.core.jobs.rules.job import HELD
+from vivavoce_orchestrator.core.signals import Work
 from vivavoce_orchestrator.infra import clock
 
 
@@ -176,6 +182,16 @@ async def test_two_dispatchers_never_fill_one_slot_twice(installation):
         assert sum([(await sound.step(each)).state in HELD for each in interviews]) == 1
         for interview in interviews:
             await sound.finish(interview)
+
+
+async def test_dispatcher_looks_again_at_once_only_if_a_job_is_left(installation):
+    replica, wake = await installation.replica(concurrency=2), Work()
+    dispatcher = Dispatcher(replica.ctx, Nowhere(), wake)
+    await replica.submit()
+    assert (await dispatcher.run_once(clock.now()), wake.backlog) == (BACKLOG_SECONDS, False)
+    for _ in range(2):
+        await replica.submit()
+    assert (await dispatcher.run_once(clock.now()), wake.backlog) == (FOLLOW_UP_SECONDS, True)
 
 
 async def test_feed_skips_and_repeats_nothing_while_replicas_write(start_system):

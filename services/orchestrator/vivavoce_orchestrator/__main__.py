@@ -7,11 +7,12 @@ import socket
 import sys
 
 import uvloop
+from fastapi.routing import iter_route_contexts
 
 from vivavoce_common.settings import load
 from vivavoce_common.telemetry.logs import configure_logging
 from vivavoce_common.telemetry.tracing import configure_tracing
-from vivavoce_orchestrator.app import build_context
+from vivavoce_orchestrator.app import build_api, build_context
 from vivavoce_orchestrator.core.settings import CoreSettings
 from vivavoce_orchestrator.infra.database import StoreError
 from vivavoce_orchestrator.infra.migrations import NewerFormatError
@@ -23,7 +24,6 @@ def main() -> None:
     settings = load(OrchestratorSettings)
     configure_logging("orchestrator", settings.log_level)
     configure_tracing("orchestrator")
-    gc.freeze()  # What is imported lives for good, so full collections need not walk it.
     try:
         uvloop.run(_run(settings))
     except NewerFormatError as error:
@@ -41,7 +41,10 @@ async def _run(settings: CoreSettings) -> None:
         sys.exit(f"VIVAVOCE_MEDIA_STORE: {error}")
     for stop in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(stop, ctx.signals.stopping.set)
-    await serve(ctx, _listener(settings))
+    listener, api = _listener(settings), build_api()
+    list(iter_route_contexts(api.routes))  # Or the first request would hold the loop to build them.
+    gc.freeze()  # All this lives for good, so full collections need not walk it.
+    await serve(ctx, listener, api)
 
 
 def _listener(settings: CoreSettings) -> socket.socket:

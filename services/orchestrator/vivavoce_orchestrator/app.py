@@ -89,8 +89,7 @@ def build_api(ctx: Context | None = None) -> FastAPI:
     api = FastAPI(
         title="Vivavoce",
         version=version("vivavoce"),
-        docs_url=None,
-        redoc_url=None,
+        openapi_url=None,
         generate_unique_id_function=lambda route: route.name,
         # Its own telemetry would record URLs, whose queries hold tokens.
         telemetry={"tracing": False, "metrics": False, "logs": False, "operation_spans": False},

@@ -1,5 +1,6 @@
 """What every route of the dashboard shares. A GET gives a page, and a POST gives an `Outcome`."""
 
+import asyncio
 from collections.abc import Callable, Coroutine
 from http import HTTPStatus
 from typing import Any
@@ -47,7 +48,7 @@ class Outcome(Model):
     """To show once, and keep nowhere."""
 
 
-def render(request: Request, template: str, status: int = 200, /, **values: Any) -> Response:
+async def render(request: Request, template: str, status: int = 200, /, **values: Any) -> Response:
     def here(**changes: object) -> str:
         """This page's address, with some of its parameters changed."""
         query = {
@@ -63,7 +64,11 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
         "here": here,
         "now": clock.now(),
     }
-    return HTMLResponse(_TEMPLATES.get_template(template).render(shared | values), status)
+    # Compiling a template, or filling it with a hundred answers, would hold the event loop.
+    page = await asyncio.to_thread(
+        lambda: _TEMPLATES.get_template(template).render(shared | values)
+    )
+    return HTMLResponse(page, status)
 
 
 def go_to(path: str) -> Response:
@@ -88,7 +93,7 @@ class _DashboardRoute(Route):
             except Exception as error:
                 refusal = wording.plain_refusal(error)
                 if request.method == "GET":
-                    response = _refused(request, refusal) if refusal else _broken(request)
+                    response = await (_refused(request, refusal) if refusal else _broken(request))
                 elif refusal:
                     raise refusal from None
                 else:
@@ -100,18 +105,20 @@ class _DashboardRoute(Route):
         return handle_for_browser
 
 
-def _refused(request: Request, refusal: RefusalError) -> Response:
+async def _refused(request: Request, refusal: RefusalError) -> Response:
     if isinstance(refusal, UnauthorizedError):
         return go_to(f"{ROOT}/sign-in?{urlencode({'next': own_address(request)})}")
     title, text = wording.page_words(refusal)
     passing = refusal.retry_after is not None
-    return render(request, "refused.html", refusal.status, title=title, text=text, passing=passing)
+    return await render(
+        request, "refused.html", refusal.status, title=title, text=text, passing=passing
+    )
 
 
-def _broken(request: Request) -> Response:
+async def _broken(request: Request) -> Response:
     log.exception("page.failed", route=request.scope["route"].path)
     title, text = "Something went wrong", "The orchestrator's log says what."
-    return render(request, "refused.html", 500, title=title, text=text, passing=False)
+    return await render(request, "refused.html", 500, title=title, text=text, passing=False)
 
 
 def section(path: str = "") -> APIRouter:

@@ -13,6 +13,7 @@ from pymongo.errors import BulkWriteError
 
 from vivavoce_orchestrator.infra.batching import Batcher
 from vivavoce_orchestrator.infra.database import Database, Document
+from vivavoce_orchestrator.infra.offloading import in_turns
 from vivavoce_orchestrator.infra.records import Record
 from vivavoce_orchestrator.infra.refusals import InvalidError
 
@@ -21,6 +22,8 @@ log = structlog.get_logger()
 R = TypeVar("R", bound=Record)
 
 DUPLICATE_KEY = 11000
+READ_BATCH = 2000
+"""Documents in one reply. The driver holds the GIL while it decodes them."""
 NEWEST_FIRST = [("created_at", DESCENDING), ("_id", DESCENDING)]
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)
@@ -152,8 +155,8 @@ class Records(Table, Generic[R]):
         return record.model_dump(exclude={"id"}, by_alias=False)
 
     async def _find(self, where: Document, **options: Any) -> list[R]:
-        cursor = self._collection.find(where, self.unread, batch_size=10_000, **options)
-        return [self._load(document) for document in await cursor.to_list(None)]
+        cursor = self._collection.find(where, self.unread, batch_size=READ_BATCH, **options)
+        return [self._load(document) async for document in in_turns(await cursor.to_list(None))]
 
     async def _stream(self, where: Document, **options: Any) -> AsyncIterator[R]:
         """Stream the matching records, for more than should be in memory at once."""
@@ -167,16 +170,16 @@ class Records(Table, Generic[R]):
         found = self._collection.find(where, self.unread, sort=NEWEST_FIRST, limit=limit + 1)
         documents = await found.to_list(None)
         next_cursor = _cursor(documents[limit - 1]) if len(documents) > limit else None
-        return Slice(self._readable(documents[:limit]), next_cursor)
+        return Slice(await self._readable(documents[:limit]), next_cursor)
 
     async def _list(self, where: Document, **options: Any) -> list[R]:
         """Like `_find`, for showing: a document that cannot be read is left out."""
-        found = self._collection.find(where, self.unread, batch_size=10_000, **options)
-        return self._readable(await found.to_list(None))
+        found = self._collection.find(where, self.unread, batch_size=READ_BATCH, **options)
+        return await self._readable(await found.to_list(None))
 
-    def _readable(self, documents: Iterable[Document]) -> list[R]:
+    async def _readable(self, documents: Iterable[Document]) -> list[R]:
         records = []
-        for document in documents:
+        async for document in in_turns(documents):
             try:
                 records.append(self._load(document))
             except ValidationError:

@@ -1,10 +1,11 @@
 """The OpenAPI document."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request, Response
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from vivavoce_common.contracts.errors import Problem
@@ -13,6 +14,7 @@ from vivavoce_common.contracts.privacy import ExportResult
 from vivavoce_common.contracts.prompts import Digest, PromptResult
 from vivavoce_common.contracts.submissions import MAX_VIDEOS
 from vivavoce_orchestrator.core.feature import Feature
+from vivavoce_orchestrator.infra import exact_json
 from vivavoce_orchestrator.web import problems
 from vivavoce_orchestrator.web.parameters import MAX_PAGE
 from vivavoce_orchestrator.web.routing import MAX_BODY_BYTES
@@ -52,8 +54,8 @@ _PROBLEM_EXAMPLES = {
 
 
 def describe(app: FastAPI, features: Sequence[Feature]) -> None:
-    """Add what the routes alone do not say, once somebody asks for the document."""
-    generate = app.openapi
+    """Serve the document, with what the routes alone do not say. It is made on first use."""
+    generate, making = app.openapi, threading.Lock()
 
     @cache
     def openapi() -> dict[str, Any]:
@@ -69,7 +71,13 @@ def describe(app: FastAPI, features: Sequence[Feature]) -> None:
             operation["summary"] = operation["summary"].capitalize()
         return document
 
+    def serve(_: Request) -> Response:
+        """Not async, so that a thread makes it. That would hold the event loop for a second."""
+        with making:
+            return Response(exact_json.encode(openapi()), media_type="application/json")
+
     app.openapi = openapi  # type: ignore[method-assign]
+    app.add_route("/openapi.json", serve, include_in_schema=False)
 
 
 def _operations(paths: dict[str, Any]) -> Iterator[dict[str, Any]]:

@@ -70,7 +70,7 @@ async def test_pause_takes_back_what_the_broker_holds(system):
 
     async def withdrawn():
         return (
-            not await system.ctx.store.jobs.holds()
+            not (await system.ctx.store.jobs.survey()).holds
             and not (await system.ctx.broker.depth("echo")).ready
         )
 

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -22,7 +22,11 @@ from vivavoce_orchestrator.core.jobs.rules.job import Job, State
 from vivavoce_orchestrator.core.jobs.rules.queues import FETCH
 from vivavoce_orchestrator.core.signals import next_change
 from vivavoce_orchestrator.infra import exact_json
+from vivavoce_orchestrator.infra.offloading import in_turns
 from vivavoce_orchestrator.infra.refusals import NotFoundError
+
+LISTED_AT_ONCE = 25
+"""Interviews whose steps are in memory together. A garbage collection walks them all."""
 
 
 class Unparsed(NamedTuple):
@@ -103,10 +107,19 @@ async def show_accepted(ctx: Context, accepted: Accepted, now: datetime) -> Inte
 async def show_without_results(
     ctx: Context, interviews: Sequence[Interview], now: datetime
 ) -> list[InterviewResource]:
-    steps: defaultdict[str | None, list[Job]] = defaultdict(list)
-    for job in await ctx.store.jobs.steps_to_list([interview.id for interview in interviews]):
-        steps[job.interview_id].append(job)
-    return [await interview_resource(ctx, each, steps[each.id], now) for each in interviews]
+    return [resource async for resource in each_without_results(ctx, interviews, now)]
+
+
+async def each_without_results(
+    ctx: Context, interviews: Sequence[Interview], now: datetime
+) -> AsyncIterator[InterviewResource]:
+    for start in range(0, len(interviews), LISTED_AT_ONCE):
+        batch = interviews[start : start + LISTED_AT_ONCE]
+        steps: defaultdict[str | None, list[Job]] = defaultdict(list)
+        for job in await ctx.store.jobs.steps_to_list([interview.id for interview in batch]):
+            steps[job.interview_id].append(job)
+        async for interview in in_turns(batch):
+            yield await interview_resource(ctx, interview, steps[interview.id], now)
 
 
 async def result(ctx: Context, interview: Interview, video_id: str, analysis: str) -> JsonObject:

@@ -23,7 +23,7 @@ async def tenants_page(
     ctx: Ctx, caller: Admin, request: Request, cursor: Cursor = None
 ) -> Response:
     found = await ctx.store.tenants.page(cursor, PAGE_ROWS)
-    return render(request, "tenants.html", found=found, plans=PLANS)
+    return await render(request, "tenants.html", found=found, plans=PLANS)
 
 
 @router.post("/tenants")
@@ -41,7 +41,7 @@ async def add_tenant(
 @router.get("/tenants/{tenant_id}")
 async def tenant_page(ctx: Ctx, caller: Admin, request: Request, tenant_id: str) -> Response:
     tenant = await tenants.find_tenant(ctx, tenant_id)
-    return render(
+    return await render(
         request,
         "tenant.html",
         tenant=tenant,
@@ -63,7 +63,7 @@ async def keys_page(
     ctx: Ctx, caller: Admin, request: Request, tenant: str = "", cursor: Cursor = None
 ) -> Response:
     found = await ctx.store.keys.page(tenant.strip() or None, cursor, PAGE_ROWS)
-    return render(request, "keys.html", found=found, roles=get_args(Role))
+    return await render(request, "keys.html", found=found, roles=get_args(Role))
 
 
 @router.post("/keys")
@@ -94,4 +94,4 @@ async def audit_page(
     tenant_id, action, thing = (text.strip() or None for text in (tenant, event, subject))
     found = await ctx.store.audit.page(tenant_id, cursor, PAGE_ROWS, action=action, subject=thing)
     keys = await ctx.store.keys.get_many({entry.actor for entry in found.records})
-    return render(request, "audit.html", found=found, keys=keys)
+    return await render(request, "audit.html", found=found, keys=keys)

@@ -38,7 +38,7 @@ async def interviews_page(
     catalog, language = ctx.catalog, preferred_language(request.headers.get("Accept-Language", ""))
     running = [each for each in found.records if each.status == "processing"]
     shown = await read.show_without_results(ctx, running, clock.now())
-    return render(
+    return await render(
         request,
         "interviews.html",
         interviews=found.records,
@@ -77,7 +77,7 @@ async def interview_page(ctx: Ctx, caller: Viewer, request: Request, interview_i
     steps = await ctx.store.jobs.steps_of(interview.id)
     timeline = timeline_of(interview.created_at, steps, now)
     language = preferred_language(request.headers.get("Accept-Language", ""))
-    return render(
+    return await render(
         request,
         "interview.html",
         interview=shown,

@@ -49,7 +49,7 @@ async def jobs_page(
         page=page,
         limit=PAGE_ROWS,
     )
-    return render(request, "jobs.html", found=found, queues=list(ctx.catalog.queues))
+    return await render(request, "jobs.html", found=found, queues=list(ctx.catalog.queues))
 
 
 @router.get("/jobs/{job_id}")
@@ -59,7 +59,7 @@ async def job_page(ctx: Ctx, caller: Viewer, request: Request, job_id: str) -> R
     with_result = job.tenant_id == caller.tenant.id and job.step is None
     shown = await read.show_job(ctx, job) if with_result else read.job_resource(ctx, job)
     result = shown.result and json.dumps(shown.result, indent=2, ensure_ascii=False)
-    return render(request, "job.html", job=shown, result=result)
+    return await render(request, "job.html", job=shown, result=result)
 
 
 @router.post("/jobs/{job_id}/{verb}")
@@ -94,7 +94,7 @@ async def steer_jobs(
 @router.get("/dead-letters")
 async def dead_letters_page(ctx: Ctx, caller: Operator, request: Request) -> Response:
     causes = await operations.dead_letters(ctx, caller.scope)
-    return render(request, "dead_letters.html", causes=causes, max_causes=MAX_CAUSES)
+    return await render(request, "dead_letters.html", causes=causes, max_causes=MAX_CAUSES)
 
 
 @router.post("/dead-letters/retry")

@@ -34,7 +34,7 @@ async def overview_page(
         health.detailed_health(ctx, caller.scope, now),
         operations.history(ctx, caller.scope, now, minutes),
     )
-    return render(
+    return await render(
         request,
         "overview.html",
         stats=stats,

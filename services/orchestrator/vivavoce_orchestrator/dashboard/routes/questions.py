@@ -24,7 +24,7 @@ MAX_QUOTED_CHARACTERS = 3000
 async def questions_page(ctx: Ctx, caller: Viewer, request: Request) -> Response:
     wordings = await ctx.store.interviews.questions(caller.tenant.id, MAX_QUESTIONS)
     is_cut = len(wordings) == MAX_QUESTIONS
-    return render(request, "questions.html", questions=merged(wordings), is_cut=is_cut)
+    return await render(request, "questions.html", questions=merged(wordings), is_cut=is_cut)
 
 
 @router.get("/{interview_id}/{video_id}")
@@ -53,7 +53,7 @@ async def question_page(
     ]
     quotes = {each.speech_step: text async for each, text in read_spoken(ctx, answers, _quoted)}
     language = preferred_language(request.headers.get("Accept-Language", ""))
-    return render(
+    return await render(
         request,
         "question.html",
         example=example,

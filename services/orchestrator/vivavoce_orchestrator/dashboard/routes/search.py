@@ -19,7 +19,7 @@ MAX_HITS = 50
 async def search_page(ctx: Ctx, caller: Viewer, request: Request, q: str = "") -> Response:
     is_cut = len(q) > MAX_QUERY_LENGTH
     query = q[:MAX_QUERY_LENGTH].rsplit(" ", 1)[0] if is_cut else q
-    return render(
+    return await render(
         request,
         "search.html",
         hits=await search(ctx, caller.tenant.id, query, MAX_HITS),

@@ -54,14 +54,14 @@ async def first_page() -> Response:
 @router.get("/sign-in")
 async def sign_in_page(ctx: Ctx, request: Request, token: str | None = None) -> Response:
     if token is None:
-        return _form(ctx, request)
+        return await _form(ctx, request)
     now = clock.now()
     if caller := await sessions.holder_of(ctx, "sign-in-link", token, now):
         return await _enter(ctx, request, caller, now)
     if await sessions.holder_of(ctx, "session", request.cookies.get(SESSION_COOKIE, ""), now):
         return _go_on(request)
     complaint = "This link has expired or is not valid. Sign in with a key."
-    return _form(ctx, request, HTTPStatus.UNAUTHORIZED, complaint)
+    return await _form(ctx, request, HTTPStatus.UNAUTHORIZED, complaint)
 
 
 @router.post("/sign-in")
@@ -77,10 +77,10 @@ async def sign_in(ctx: Ctx, request: Request) -> Response:
         return await _enter(ctx, request, caller, clock.now())
     except UnauthorizedError as refusal:
         fault = "has expired" if refusal.code == "key_expired" else "is unknown or revoked"
-        return _form(ctx, request, refusal.status, f"This key {fault}.")
+        return await _form(ctx, request, refusal.status, f"This key {fault}.")
     except Exception as error:
         if other := plain_refusal(error):
-            return _form(ctx, request, other.status, other.detail)
+            return await _form(ctx, request, other.status, other.detail)
         raise
 
 
@@ -90,12 +90,12 @@ async def sign_out(caller: Viewer, response: Response) -> Outcome:
     return Outcome(location=f"{ROOT}/sign-in")
 
 
-def _form(ctx: Context, request: Request, status: int = 200, complaint: str = "") -> Response:
+async def _form(ctx: Context, request: Request, status: int = 200, complaint: str = "") -> Response:
     visit = request.cookies.get(_VISIT_COOKIE, "")
     if not (visit.isascii() and visit.isalnum()):
         visit = secrets.token_hex(16)
     token = sessions.form_token(ctx, visit)
-    response = render(request, "sign_in.html", status, form_token=token, complaint=complaint)
+    response = await render(request, "sign_in.html", status, form_token=token, complaint=complaint)
     sessions.set_cookie(ctx, request, response, _VISIT_COOKIE, visit)
     return response
 

@@ -25,7 +25,7 @@ async def usage_page(
     today = clock.now().date()
     days = month_of(date.fromisoformat(f"{month}-01") if month else today)
     billed = await actions.billed_tenant(ctx, caller, tenant.strip() or None)
-    return render(
+    return await render(
         request,
         "usage.html",
         tenant=billed,

@@ -45,7 +45,7 @@ async def webhooks_page(
         {each.interview_id for each in deliveries.items if each.interview_id}
     )
     interviews = {each.id: each for each in found.values() if not each.erasure_id}
-    return render(
+    return await render(
         request,
         "webhooks.html",
         endpoints={each.id: each.resource() for each in own},

@@ -24,6 +24,7 @@ from vivavoce_orchestrator.core.tenants.rules.tenants import Caller
 from vivavoce_orchestrator.features.operations.rules.queue_snapshot import is_stuck, paused_tenants
 from vivavoce_orchestrator.features.operations.store.listing import Listing
 from vivavoce_orchestrator.features.operations.store.overview import Overview
+from vivavoce_orchestrator.infra.offloading import in_turns
 from vivavoce_orchestrator.infra.refusals import InvalidError
 
 HISTORY_POINTS = 60
@@ -163,7 +164,7 @@ async def _listed(ctx: Context, caller: Caller, jobs: Sequence[Job]) -> list[Lis
         {j.interview_id for j in jobs if j.interview_id}
     )
     listed = []
-    for job in jobs:
+    async for job in in_turns(jobs):
         interview = found.get(job.interview_id or "")
         if job.interview_id and (interview is None or interview.erasure_id):
             continue

@@ -14,7 +14,7 @@ from vivavoce_orchestrator.core.interviews import change_interview, read, steeri
 from vivavoce_orchestrator.core.interviews.files import find_file
 from vivavoce_orchestrator.core.interviews.routes.replies import interview_reply
 from vivavoce_orchestrator.core.interviews.submit import submit
-from vivavoce_orchestrator.infra import clock
+from vivavoce_orchestrator.infra import clock, exact_json
 from vivavoce_orchestrator.web.parameters import (
     DEFAULT_PAGE,
     Ctx,
@@ -31,7 +31,7 @@ from vivavoce_orchestrator.web.transfers import serve_object
 router = api_router("Interviews", "/api/v1/interviews")
 
 _CAPTION_TYPES = {"vtt": "text/vtt", "srt": "application/x-subrip"}
-_WITHOUT_RESULTS = {"items": {"__all__": {"videos": {"__all__": {"results"}}}}}
+_WITHOUT_RESULTS = {"videos": {"__all__": {"results"}}}
 
 
 @router.post("", status_code=202, response_model=InterviewResource)
@@ -66,9 +66,11 @@ async def list_interviews(
         status=status,
         created_after=created_after,
     )
-    items = await read.show_without_results(ctx, found.records, clock.now())
-    page = Page[InterviewResource](items=items, next_cursor=found.next_cursor)
-    return Exact(page.model_dump(exclude=_WITHOUT_RESULTS))
+    items = [
+        exact_json.Raw(exact_json.encode(resource.model_dump(exclude=_WITHOUT_RESULTS)))
+        async for resource in read.each_without_results(ctx, found.records, clock.now())
+    ]
+    return Exact({"items": items, "nextCursor": found.next_cursor})
 
 
 @router.get("/{interview_id}", response_model=InterviewResource)

@@ -1,7 +1,6 @@
 """An interview as a reply. Its results may be hundreds of megabytes, and are never parsed."""
 
-import asyncio
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 
 from fastapi import Response
 from fastapi.responses import StreamingResponse
@@ -10,6 +9,7 @@ from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.read import Unparsed, show_unparsed
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.infra import clock, exact_json
+from vivavoce_orchestrator.infra.offloading import in_turns
 from vivavoce_orchestrator.web.routing import Exact
 
 STREAM_FROM_BYTES = 2**20
@@ -20,7 +20,7 @@ async def interview_reply(ctx: Context, interview: Interview, status: int = 200)
     size = sum(len(text) for texts in shown.results.values() for text in texts.values())
     if size < STREAM_FROM_BYTES:
         return Response("".join(_pieces(shown)), status, media_type=Exact.media_type)
-    return StreamingResponse(_in_turns(_pieces(shown)), status, media_type=Exact.media_type)
+    return StreamingResponse(in_turns(_pieces(shown)), status, media_type=Exact.media_type)
 
 
 def _pieces(shown: Unparsed) -> Iterator[str]:
@@ -31,9 +31,3 @@ def _pieces(shown: Unparsed) -> Iterator[str]:
         results = {name: exact_json.Raw(text) for name, text in shown.results[video.id].items()}
         yield ("," if place else "") + exact_json.encode(video.model_dump() | {"results": results})
     yield "]}"
-
-
-async def _in_turns(pieces: Iterator[str]) -> AsyncIterator[str]:
-    for piece in pieces:
-        yield piece
-        await asyncio.sleep(0)  # A fast reader would never make the sending wait.

@@ -58,7 +58,9 @@ class Dispatcher:
 
     async def run_once(self, now: datetime) -> float:
         self.wake.backlog = True  # Until it is known, so that no room is missed meanwhile.
-        lines, holds = await self._read_queues()
+        store = self._ctx.store
+        waiting, held, pauses = await store.jobs.survey()
+        lines, holds = self._by_queue(waiting, held)
         self.wake.backlog = any(lines.values())
         for idle in filter(
             self._outlet.serves, set(self._ctx.observations.queue_states) - set(lines)
@@ -67,10 +69,8 @@ class Dispatcher:
         if not lines:
             return self._outlet.idle_seconds
 
-        store = self._ctx.store
-        pauses, capacities = await asyncio.gather(
-            store.pauses.all(),
-            asyncio.gather(*(self._outlet.capacity(queue, holds[queue]) for queue in lines)),
+        capacities = await asyncio.gather(
+            *(self._outlet.capacity(queue, holds[queue]) for queue in lines)
         )
         turns = {
             queue: self._next_turns(queue, lines[queue], holds[queue], capacity, pauses)
@@ -94,15 +94,20 @@ class Dispatcher:
                     turns[queue], limits[queue], capacity.room, capacity.tasks
                 )
 
-        chosen, rate_wait = await self._choose(dealt, limits)
+        counts = Counter(chain(*dealt.values()))
+        reaches_all = len(counts) == sum(map(len, lines.values()))
+        # One job more of each line shows whether any will be left, which saves another look.
+        heads = await store.jobs.heads({line: n + reaches_all for line, n in counts.items()})
+        chosen, rate_wait = await self._choose(heads, dealt, limits)
         sent = await store.jobs.save_many(self._outlet.prepare(job, now) for job in chosen)
+        self.wake.backlog = not reaches_all or len(sent) < len(heads)
         await self._outlet.send(sent)
-        return FOLLOW_UP_SECONDS if chosen else rate_wait
+        return FOLLOW_UP_SECONDS if chosen and self.wake.backlog else rate_wait
 
-    async def _read_queues(self) -> tuple[dict[str, list[Line]], dict[str, list[Hold]]]:
+    def _by_queue(
+        self, waiting: Sequence[Line], held: Sequence[Hold]
+    ) -> tuple[dict[str, list[Line]], dict[str, list[Hold]]]:
         """The waiting lines and the holds of each queue that has a job still to start."""
-        jobs = self._ctx.store.jobs
-        waiting, held = await asyncio.gather(jobs.waiting_lines(), jobs.holds())
         lines: dict[str, list[Line]] = {}
         holds: defaultdict[str, list[Hold]] = defaultdict(list)
         for line in waiting:
@@ -133,11 +138,11 @@ class Dispatcher:
         return [own for n, own in enumerate(turns) if n < reach or own[0].tenant_id in holders]
 
     async def _choose(
-        self, dealt: Mapping[str, Sequence[str]], limits: Mapping[str, Limits]
+        self, heads: Sequence[Job], dealt: Mapping[str, Sequence[str]], limits: Mapping[str, Limits]
     ) -> tuple[list[Job], float]:
         """The jobs to dispatch, and the seconds to wait if a limit let none through."""
         fronts: defaultdict[str, deque[Job]] = defaultdict(deque)
-        for job in await self._ctx.store.jobs.heads(Counter(chain(*dealt.values()))):
+        for job in heads:
             fronts[job.line].append(job)
         chosen: list[Job] = []
         rate_wait = BACKLOG_SECONDS

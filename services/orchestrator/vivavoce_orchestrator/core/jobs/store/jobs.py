@@ -2,18 +2,29 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, NamedTuple
 
 from pymongo import IndexModel
 from pymongo.read_concern import ReadConcern
 
 from vivavoce_orchestrator.core.jobs.rules.fair_dispatch import Hold
-from vivavoce_orchestrator.core.jobs.rules.forecast import Backlog
+from vivavoce_orchestrator.core.jobs.rules.forecast import Backlog, Pause
 from vivavoce_orchestrator.core.jobs.rules.job import HELD, Job, Line, State
+from vivavoce_orchestrator.core.jobs.store.pauses import Pauses
 from vivavoce_orchestrator.core.jobs.store.tallies import TalliedJobs
 from vivavoce_orchestrator.infra.batching import Batcher
 from vivavoce_orchestrator.infra.database import Database, Document, aggregate
 from vivavoce_orchestrator.infra.marked_tables import MARKED_INDEX
+from vivavoce_orchestrator.infra.offloading import in_turns
+from vivavoce_orchestrator.infra.tables import READ_BATCH
+
+
+class Survey(NamedTuple):
+    """What a dispatcher must know before it chooses."""
+
+    waiting: list[Line]
+    holds: list[Hold]
+    pauses: set[Pause]
 
 
 class Jobs(TalliedJobs):
@@ -38,9 +49,28 @@ class Jobs(TalliedJobs):
         self.steps_of = Batcher(self._steps_of_each)
         """One interview's `steps`."""
 
-    async def waiting_lines(self) -> list[Line]:
-        keys = await self._collection.distinct("line", {"state": State.WAITING})
-        return [Line.parse(key) for key in keys]
+    async def survey(self) -> Survey:
+        """Read all three in one round trip, and only one index entry of each waiting line."""
+        held = [
+            {"$match": {"state": {"$in": HELD}}},
+            {"$project": dict.fromkeys(["line", "state", "slot", "queue_slot"], True)},
+        ]
+        stages: list[Document] = [
+            {"$match": {"state": State.WAITING}},
+            {"$group": {"_id": "$line"}},
+            {"$unionWith": {"coll": self.name, "pipeline": held}},
+            {"$unionWith": Pauses.name},
+        ]
+        survey = Survey([], [], set())
+        for row in await aggregate(self._collection, stages):
+            if "state" in row:
+                slots = row.get("slot"), row.get("queue_slot")
+                survey.holds.append(Hold(row["_id"], row["line"], State(row["state"]), *slots))
+            elif "queue" in row:
+                survey.pauses.add(Pause(row["queue"], row["tenant_id"]))
+            else:
+                survey.waiting.append(Line.parse(row["_id"]))
+        return survey
 
     async def heads(self, counts: Mapping[str, int]) -> list[Job]:
         """Read the given number of jobs from the front of each line, in one round trip."""
@@ -58,16 +88,6 @@ class Jobs(TalliedJobs):
         others = [{"$unionWith": {"coll": self.name, "pipeline": front}} for front in fronts[1:]]
         found = await aggregate(self._collection, [*fronts[0], *others])
         return [self._load(document) for document in found]
-
-    async def holds(self) -> list[Hold]:
-        fields = ["line", "state", "slot", "queue_slot"]
-        found = self._collection.find({"state": {"$in": HELD}}, fields, batch_size=10_000)
-        return [
-            Hold(
-                job["_id"], job["line"], State(job["state"]), job.get("slot"), job.get("queue_slot")
-            )
-            for job in await found.to_list(None)
-        ]
 
     async def in_state(self, state: Literal[State.DISPATCHED, State.ACTIVE]) -> list[Job]:
         """Read all dispatched or all active jobs.
@@ -101,8 +121,8 @@ class Jobs(TalliedJobs):
         """
         steps: dict[str, list[Job]] = {interview_id: [] for interview_id in interview_ids}
         where = {"interview_id": {"$in": list(steps)}, "step": {"$ne": None}}
-        found = self._snapshot.find(where, self.unread, batch_size=10_000)
-        for document in await found.to_list(None):
+        found = self._snapshot.find(where, self.unread, batch_size=READ_BATCH)
+        async for document in in_turns(await found.to_list(None)):
             steps[document["interview_id"]].append(self._load(document))
         return steps
 
