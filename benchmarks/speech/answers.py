@@ -8,7 +8,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from benchmarks.face.answers import answer
+from benchmarks.face.answers import answer, repeated
 from tests.support.recordings import SHARED
 from tests.support.sounds import RATE, read, silence
 
@@ -37,18 +37,18 @@ def answers(folder):
     hands: list[list[Clip]] = [[] for _ in range(4)]
     for clip in sorted(clips("en"), key=lambda clip: -clip.seconds):
         min(hands, key=lambda hand: sum(held.seconds + _GAP_SECONDS for held in hand)).append(clip)
-    made = []
+    made, picture = [], repeated(answer("talking.mp4"), 2, folder / "picture.mp4")
     for number, hand in enumerate(hands, 1):
         parts = [part for clip in hand for part in (read(clip.path), silence(_GAP_SECONDS))]
         sound = np.concatenate(parts)
-        path = _film(sound, folder / f"answer-{number}.mp4")
+        path = _film(sound, picture, folder / f"answer-{number}.mp4")
         made.append(Clip(path, " ".join(clip.reference for clip in hand), len(sound) / RATE))
     return made
 
 
-def _film(sound, target):
-    """The sound as stereo AAC at 48 kHz, under the face benchmark's 720p picture."""
-    with av.open(answer("talking.mp4")) as source, av.open(target, "w") as output:
+def _film(sound, video, target):
+    """The sound as stereo AAC at 48 kHz, under as much of the video's picture."""
+    with av.open(video) as source, av.open(target, "w") as output:
         picture = output.add_stream_from_template(source.streams.video[0])
         track = output.add_stream("aac", rate=48_000, layout="stereo")
         frame = av.AudioFrame.from_ndarray(np.stack([sound, sound]), "fltp", "stereo")

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -11,11 +12,15 @@ THREAD_FROM_BYTES = 100_000
 """About ten minutes of speech. Less is parsed sooner than a thread would take it up."""
 TURN_SECONDS = 0.005
 """As long as Python lets a thread run before another."""
+_parser = ThreadPoolExecutor(1, "parser")
+"""A second thread would parse no faster, and the two would keep the GIL from the event loop."""
 
 
 async def sized_work(size: int, work: Callable[[], T]) -> T:
     """Do work on this many bytes, in a thread if they are many."""
-    return await asyncio.to_thread(work) if size >= THREAD_FROM_BYTES else work()
+    if size < THREAD_FROM_BYTES:
+        return work()
+    return await asyncio.get_running_loop().run_in_executor(_parser, work)
 
 
 async def in_turns(items: Iterable[T]) -> AsyncIterator[T]:

@@ -4,9 +4,8 @@ Two hours of speech are 20,000 words. Building a model of each takes longer than
 held, so these are read as plain tuples, in a thread, a few answers at a time.
 """
 
-import asyncio
 from collections.abc import AsyncGenerator, Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 from pydantic_core import from_json
@@ -15,6 +14,7 @@ from vivavoce_common.contracts.base import JsonObject
 from vivavoce_orchestrator.core.context import Context
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview, Video
 from vivavoce_orchestrator.core.interviews.rules.transcript import Edit, join, stretch
+from vivavoce_orchestrator.infra.offloading import sized_work
 
 T = TypeVar("T")
 
@@ -70,7 +70,7 @@ async def read_spoken(
 ) -> AsyncGenerator[tuple[Answer, T]]:
     """Give, in order, each answer that has a transcript, with what `use` makes of it.
 
-    `use` runs in a thread. Nothing more is read once the caller stops.
+    `use` may run in a thread. Nothing more is read once the caller stops.
     """
 
     def use_each(batch: Sequence[Answer], results: Mapping[str, str]) -> list[tuple[Answer, T]]:
@@ -82,7 +82,8 @@ async def read_spoken(
 
     for batch in _batches(answers):
         if results := await ctx.store.jobs.results([answer.speech_step for answer in batch]):
-            for each in await asyncio.to_thread(use_each, batch, results):
+            size = sum(map(len, results.values()))
+            for each in await sized_work(size, partial(use_each, batch, results)):
                 yield each
 
 
