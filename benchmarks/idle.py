@@ -24,9 +24,7 @@ def report_idle(stack):
 def main(folder):
     for data, watch in (("new", False), ("existing", True)):
         began = time.perf_counter()
-        with Up(
-            folder / "data", "--playback", 0, speech_model="openai/whisper-small", checks=False
-        ) as stack:
+        with Up(folder / "data", speech_model="") as stack:
             print(f"Ready in {time.perf_counter() - began:.1f} s, with {data} data", flush=True)
             if watch:
                 report_idle(stack)

@@ -19,6 +19,9 @@ from vivavoce_orchestrator.infra.migrations import NewerFormatError
 from vivavoce_orchestrator.server import serve
 from vivavoce_orchestrator.settings import OrchestratorSettings
 
+YOUNG_OBJECTS = 20_000
+"""Between garbage collections. At Python's 700, one batch of jobs sets off dozens."""
+
 
 def main() -> None:
     settings = load(OrchestratorSettings)
@@ -44,6 +47,7 @@ async def _run(settings: CoreSettings) -> None:
     listener, api = _listener(settings), build_api()
     list(iter_route_contexts(api.routes))  # Or the first request would hold the loop to build them.
     gc.freeze()  # All this lives for good, so full collections need not walk it.
+    gc.set_threshold(YOUNG_OBJECTS)
     await serve(ctx, listener, api)
 
 
