@@ -21,6 +21,8 @@ from vivavoce_orchestrator.settings import OrchestratorSettings
 
 YOUNG_OBJECTS = 20_000
 """Between garbage collections. At Python's 700, one batch of jobs sets off dozens."""
+SWITCH_SECONDS = 0.001
+"""Beside a busy thread, the event loop waits this long for the GIL after each system call."""
 
 
 def main() -> None:
@@ -48,6 +50,7 @@ async def _run(settings: CoreSettings) -> None:
     list(iter_route_contexts(api.routes))  # Or the first request would hold the loop to build them.
     gc.freeze()  # All this lives for good, so full collections need not walk it.
     gc.set_threshold(YOUNG_OBJECTS)
+    sys.setswitchinterval(SWITCH_SECONDS)
     await serve(ctx, listener, api)
 
 

@@ -1,16 +1,19 @@
-"""The whole stack, with its logs and temporary files, on a disk that another program fills."""
+"""A worker, or the whole stack with its logs, on a disk that another program fills."""
 
 import contextlib
 import os
 import signal
 import subprocess
+from datetime import timedelta
 
 import httpx
 import pytest
 
 from tests.support.commands import Up, eventually
+from tests.support.processes import ScriptedAnalyzer
 from tests.support.sounds import SAMPLE
 from vivavoce import Video
+from vivavoce_orchestrator.core.jobs import attempts
 
 VIDEO = SAMPLE / "answer-1.mp4"
 
@@ -35,8 +38,16 @@ def filled(disk):
         ballast.truncate(0)
 
 
-def error_of_last(client, interview_ids):
-    return client.get(interview_ids[-1]).videos[0].steps["face"].error
+@pytest.mark.heavy
+async def test_step_waits_until_its_worker_has_room(disk, system, tmp_path, monkeypatch):
+    monkeypatch.setattr(attempts, "POSTPONEMENT", timedelta(seconds=0.5))
+    monkeypatch.setenv("TMPDIR", str(disk))
+    async with ScriptedAnalyzer(system.amqp_url, tmp_path / "echo.log"):
+        with filled(disk):
+            interview = await system.api.submit()
+            step = await system.api.step(interview, status="delayed")
+            assert step["error"]["code"] == "disk_full"
+        await system.api.step(interview, status="completed", attempts=1, error=None)
 
 
 @pytest.mark.heavy
@@ -58,7 +69,6 @@ def test_stack_answers_while_its_disk_is_full_and_then_heals_with_nothing_lost(d
                 reply = api.post("/interviews", json=body, timeout=30)
                 assert reply.status_code in (202, 503), reply.text
                 accepted += [reply.json()["id"]] if reply.is_success else []
-            assert eventually(lambda: error_of_last(client, accepted)).code == "disk_full"
             # As its next checkpoint would end it.
             os.kill(pids["mongodb"][0], signal.SIGKILL)
             down = api.get("/interviews", timeout=30)

@@ -11,7 +11,7 @@ T = TypeVar("T")
 THREAD_FROM_BYTES = 100_000
 """About ten minutes of speech. Less is parsed sooner than a thread would take it up."""
 TURN_SECONDS = 0.005
-"""As long as Python lets a thread run before another."""
+"""Short enough that a request waits little even behind several long lists."""
 _parser = ThreadPoolExecutor(1, "parser")
 """A second thread would parse no faster, and the two would keep the GIL from the event loop."""
 
