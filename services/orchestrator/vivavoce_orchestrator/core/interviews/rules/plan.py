@@ -171,7 +171,7 @@ def _new_step(
 ) -> Job:
     payload = {
         "mediaId": video.media_id,
-        "metadata": {} if name == FETCH else exact_json.decode(interview.metadata),
+        "metadata": {} if name == FETCH else exact_json.Raw(interview.metadata),
         "options": {} if name == FETCH else interview.options(video),
         "question": None if name == FETCH else video.question,
         "needs": {need: interview.step_id(video, need) for need in analysis.needs},
