@@ -1,10 +1,9 @@
 """Reading an interview of two-hour answers, and how long that keeps other requests waiting."""
 
 import json
-import time
 from typing import Any
 
-from benchmarks.tenfold.rig import ADMIN, Rig
+from benchmarks.tenfold.rig import Rig
 from tests.support.workers import Worker
 
 SECONDS = 2 * 3600
@@ -33,15 +32,7 @@ async def read(rig: Rig, answers: int) -> str:
         "the review page": link["url"],
         "a search": "/api/v1/search?q=word7&limit=1",
     }.items():
-        began, size = time.perf_counter(), 0
-        async with rig.stalls() as stalls, rig.http.get(url, headers=ADMIN) as reply:
-            reply.raise_for_status()
-            async for chunk in reply.content.iter_any():
-                size += len(chunk)
-        lines.append(
-            f"{name}: {size / 1e6:.1f} MB in {time.perf_counter() - began:.2f} s, held others for"
-            f" up to {1000 * max(stalls, default=0):.0f} ms; {rig.peak_megabytes()} MB so far"
-        )
+        lines.append(f"{name}: {await rig.timed_get(url)}; {rig.peak_megabytes()} MB so far")
     return "\n    ".join(lines)
 
 

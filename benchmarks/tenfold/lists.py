@@ -1,10 +1,8 @@
 """How long the longest lists, and each page's first use, keep other requests waiting."""
 
-import time
-
 from benchmarks.engine.ours import some_at_a_time
 from benchmarks.tenfold.bursts import ANALYZERS, VIDEOS
-from benchmarks.tenfold.rig import ADMIN, Rig
+from benchmarks.tenfold.rig import Rig
 from vivavoce_common.contracts.submissions import MAX_VIDEOS
 from vivavoce_orchestrator.dashboard.sessions import SESSION_COOKIE
 from vivavoce_orchestrator.web.parameters import MAX_PAGE
@@ -32,14 +30,5 @@ async def read(rig: Rig, candidates: int) -> str:
         "/openapi.json",
         "/metrics",
     ):
-        began = time.perf_counter()
-        request = rig.http.get(path, headers=ADMIN, cookies=cookies, allow_redirects=False)
-        async with rig.stalls() as stalls, request as reply:
-            size = len(await reply.read())
-        if reply.status != 200:
-            raise SystemExit(f"{path} answered {reply.status}.")
-        lines.append(
-            f"{path}: {size / 1e6:.1f} MB in {time.perf_counter() - began:.2f} s,"
-            f" held others for up to {1000 * max(stalls, default=0):.0f} ms"
-        )
+        lines.append(f"{path}: {await rig.timed_get(path, cookies)}")
     return "\n    ".join(lines)

@@ -68,6 +68,20 @@ class Rig:
         finally:
             probing.cancel()
 
+    async def timed_get(self, url: str, cookies: Mapping[str, str] | None = None) -> str:
+        """Read a reply, and say its size, its time, and how long it kept others waiting."""
+        began, size = time.perf_counter(), 0
+        request = self.http.get(url, headers=ADMIN, cookies=cookies, allow_redirects=False)
+        async with self.stalls() as stalls, request as reply:
+            if reply.status != 200:
+                raise SystemExit(f"{reply.url.path} answered {reply.status}.")
+            async for chunk in reply.content.iter_any():
+                size += len(chunk)
+        return (
+            f"{size / 1e6:.1f} MB in {time.perf_counter() - began:.2f} s,"
+            f" held others for up to {1000 * max(stalls, default=0):.0f} ms"
+        )
+
 
 @contextlib.asynccontextmanager
 async def installation(

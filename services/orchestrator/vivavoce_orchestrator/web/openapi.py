@@ -14,10 +14,9 @@ from vivavoce_common.contracts.privacy import ExportResult
 from vivavoce_common.contracts.prompts import Digest, PromptResult
 from vivavoce_common.contracts.submissions import MAX_VIDEOS
 from vivavoce_orchestrator.core.feature import Feature
-from vivavoce_orchestrator.infra import exact_json
 from vivavoce_orchestrator.web import problems
 from vivavoce_orchestrator.web.parameters import MAX_PAGE
-from vivavoce_orchestrator.web.routing import MAX_BODY_BYTES
+from vivavoce_orchestrator.web.routing import MAX_BODY_BYTES, Exact
 
 DESCRIPTION = f"""\
 Analysis of recorded job interviews. Submit a candidate's answers and get an id at once; then wait
@@ -74,7 +73,7 @@ def describe(app: FastAPI, features: Sequence[Feature]) -> None:
     def serve(_: Request) -> Response:
         """Not async, so that a thread makes it. That would hold the event loop for a second."""
         with making:
-            return Response(exact_json.encode(openapi()), media_type="application/json")
+            return Exact(openapi())
 
     app.openapi = openapi  # type: ignore[method-assign]
     app.add_route("/openapi.json", serve, include_in_schema=False)

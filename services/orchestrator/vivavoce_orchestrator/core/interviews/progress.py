@@ -6,7 +6,11 @@ from typing import NamedTuple
 
 from vivavoce_common.contracts.interviews import WaitingReason
 from vivavoce_orchestrator.core.context import Context
-from vivavoce_orchestrator.core.interviews.read import find_interview, interview_resource
+from vivavoce_orchestrator.core.interviews.read import (
+    RESULT_FIELDS,
+    find_interview,
+    interview_resource,
+)
 from vivavoce_orchestrator.core.interviews.rules.interview import Interview
 from vivavoce_orchestrator.core.jobs.rules.forecast import waiting_reason
 from vivavoce_orchestrator.core.jobs.rules.job import Job
@@ -16,8 +20,6 @@ from vivavoce_orchestrator.infra.records import derived_id
 
 REFRESH_SECONDS = 5
 """A step's `waitingReason` can change with no write, so it is checked this often."""
-
-_RESULTS = {"videos": {"__all__": {"results"}}}
 
 
 class Snapshot(NamedTuple):
@@ -55,7 +57,7 @@ async def follow(ctx: Context, tenant_id: str, interview_id: str) -> AsyncIterat
 
 async def _snapshot(ctx: Context, interview: Interview, steps: Sequence[Job]) -> Snapshot:
     resource = await interview_resource(ctx, interview, steps, clock.now())
-    state = resource.model_dump(exclude=_RESULTS)
+    state = resource.model_dump(exclude=RESULT_FIELDS)
     # The estimate moves with the clock alone, which is no news.
     digest = derived_id(str(resource.version), exact_json.encode(state | {"estimatedFinishAt": 0}))
     return Snapshot(digest, exact_json.encode(state), resource.status != "processing")

@@ -27,6 +27,8 @@ from vivavoce_orchestrator.infra.refusals import NotFoundError
 
 LISTED_AT_ONCE = 25
 """Interviews whose steps are in memory together. A garbage collection walks them all."""
+RESULT_FIELDS = {"videos": {"__all__": {"results"}}}
+"""To exclude from the dump of a resource that was read without its results."""
 
 
 class Unparsed(NamedTuple):

@@ -31,7 +31,6 @@ from vivavoce_orchestrator.web.transfers import serve_object
 router = api_router("Interviews", "/api/v1/interviews")
 
 _CAPTION_TYPES = {"vtt": "text/vtt", "srt": "application/x-subrip"}
-_WITHOUT_RESULTS = {"videos": {"__all__": {"results"}}}
 
 
 @router.post("", status_code=202, response_model=InterviewResource)
@@ -67,7 +66,7 @@ async def list_interviews(
         created_after=created_after,
     )
     items = [
-        exact_json.Raw(exact_json.encode(resource.model_dump(exclude=_WITHOUT_RESULTS)))
+        exact_json.Raw(exact_json.encode(resource.model_dump(exclude=read.RESULT_FIELDS)))
         async for resource in read.each_without_results(ctx, found.records, clock.now())
     ]
     return Exact({"items": items, "nextCursor": found.next_cursor})

@@ -10,7 +10,7 @@ from pymongo.read_concern import ReadConcern
 from vivavoce_orchestrator.core.jobs.rules.fair_dispatch import Hold
 from vivavoce_orchestrator.core.jobs.rules.forecast import Backlog, Pause
 from vivavoce_orchestrator.core.jobs.rules.job import HELD, Job, Line, State
-from vivavoce_orchestrator.core.jobs.store.pauses import Pauses
+from vivavoce_orchestrator.core.jobs.store.pauses import Pauses, load_pause
 from vivavoce_orchestrator.core.jobs.store.tallies import TalliedJobs
 from vivavoce_orchestrator.infra.batching import Batcher
 from vivavoce_orchestrator.infra.database import Database, Document, aggregate
@@ -67,7 +67,7 @@ class Jobs(TalliedJobs):
                 slots = row.get("slot"), row.get("queue_slot")
                 survey.holds.append(Hold(row["_id"], row["line"], State(row["state"]), *slots))
             elif "queue" in row:
-                survey.pauses.add(Pause(row["queue"], row["tenant_id"]))
+                survey.pauses.add(load_pause(row))
             else:
                 survey.waiting.append(Line.parse(row["_id"]))
         return survey

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pymongo import DeleteOne, ReplaceOne
 
 from vivavoce_orchestrator.core.jobs.rules.forecast import Pause
+from vivavoce_orchestrator.infra.database import Document
 from vivavoce_orchestrator.infra.tables import Table
 
 
@@ -13,7 +14,7 @@ class Pauses(Table):
 
     async def all(self) -> set[Pause]:
         found = await self._collection.find().to_list(None)
-        return {Pause(pause["queue"], pause["tenant_id"]) for pause in found}
+        return set(map(load_pause, found))
 
     async def add(self, pauses: Iterable[Pause]) -> None:
         await self._collection.bulk_write(
@@ -22,6 +23,10 @@ class Pauses(Table):
 
     async def remove(self, pauses: Iterable[Pause]) -> None:
         await self._collection.bulk_write([DeleteOne({"_id": _id(pause)}) for pause in pauses])
+
+
+def load_pause(row: Document) -> Pause:
+    return Pause(row["queue"], row["tenant_id"])
 
 
 def _id(pause: Pause) -> str:
