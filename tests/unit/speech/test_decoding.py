@@ -59,9 +59,10 @@ def test_mere_guess_needs_more_than_a_moment_of_voice():
     assert without_hallucinations(mumbled, voice_until(500)) == mumbled
 
 
-def test_repeated_sentence_is_kept_only_where_somebody_says_it_again():
-    first = said("Why, he asks.", 0.99)
-    words = first + said("Why he asks", 0.99, start=200)
+@pytest.mark.parametrize("repeat", ["Why so he asks", "He asks.", "Why, so?"])
+def test_repeated_words_are_kept_only_where_somebody_says_them_again(repeat):
+    first = said("Why so, he asks.", 0.99)
+    words = first + said(repeat, 0.99, start=200)
     assert without_hallucinations(words, voice_until(100)) == first
     assert without_hallucinations(words, voice_until(500)) == words
 

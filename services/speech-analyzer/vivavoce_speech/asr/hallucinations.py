@@ -22,8 +22,9 @@ _SQUEEZED_FRAMES, _SQUEEZED_CONFIDENCE = 2, 0.5
 """Several unlikely words in a row that last only 40 ms each are the model's own ending to a
 sentence that the speaker left unfinished."""
 _REPEAT_SHARE = 1 / 3
-"""A model is sure of any sentence that it copies. A person who repeats one takes about as long
-again, so a repeat needs this share of the first one's speech. One word varies too much to tell."""
+"""A model is sure of any text that it copies. A person who repeats something takes about as long
+again, so a repeat needs this share of the speech that its words had the first time. One word
+varies too much to tell."""
 _SIGN_OFFS = re.compile(
     r"altyaz[ıi]|abone ol|[iİ]zlediğiniz için|subtitle|untertitel|sous-titr|subtítulos|amara\.org"
     r"|for watching|subscribe|^thank you\W*$|^teşekkür(ler| ederim)\W*$|^you\W*$",
@@ -35,15 +36,12 @@ high confidence."""
 
 def without_hallucinations(words: list[PlacedWord], voice: Voice) -> list[PlacedWord]:
     """Keep the sentences of which either the voice detector or the model is sure."""
-    kept, first_said = [], dict[str, int]()
+    kept: list[PlacedWord] = []
     for sentence in _sentences(_unsqueezed(words)):
-        certain = sum(int(voice.certain[word.start : word.end].sum()) for word in sentence)
         frames = sum(word.end - word.start for word in sentence)
         needed = _GUESS_FRAMES if confidence(sentence) < _GUESS_CONFIDENCE else _CERTAIN_FRAMES
-        heard = certain >= max(needed, _CERTAIN_SHARE * frames)
-        first = first_said.setdefault(letters(" ".join(word.text for word in sentence)), certain)
-        is_copy = len(sentence) > 1 and certain < _REPEAT_SHARE * first
-        if (heard or is_sure(sentence)) and not is_copy:
+        heard = _certain_frames(sentence, voice) >= max(needed, _CERTAIN_SHARE * frames)
+        if (heard or is_sure(sentence)) and not _is_copy(sentence, kept, voice):
             kept += sentence
     return kept
 
@@ -56,6 +54,22 @@ def is_sure(words: list[PlacedWord]) -> bool:
 
 def confidence(words: list[PlacedWord]) -> float:
     return geometric_mean(word.confidence for word in words)
+
+
+def _certain_frames(words: list[PlacedWord], voice: Voice) -> int:
+    return sum(int(voice.certain[word.start : word.end].sum()) for word in words)
+
+
+def _is_copy(sentence: list[PlacedWord], before: list[PlacedWord], voice: Voice) -> bool:
+    """Whether the sentence repeats any run of the words before it, with too little speech."""
+    texts, earlier = ([letters(word.text) for word in words] for words in (sentence, before))
+    originals = [
+        _certain_frames(before[at : at + len(texts)], voice)
+        for at in range(len(earlier))
+        if earlier[at : at + len(texts)] == texts
+    ]
+    needed = _REPEAT_SHARE * min(originals, default=0)
+    return len(sentence) > 1 and _certain_frames(sentence, voice) < needed
 
 
 def _unsqueezed(words: list[PlacedWord]) -> list[PlacedWord]:
