@@ -3,14 +3,22 @@ import subprocess
 import sys
 
 import ctranslate2
+import numpy as np
 import pytest
 from huggingface_hub import snapshot_download
 
 from benchmarks.speech.scoring import normalized
-from tests.support.sounds import SAMPLE
+from tests.support.recordings import recording
+from tests.support.sounds import SAMPLE, read
 from vivavoce_common.models import ModelError
 from vivavoce_speech import models
 from vivavoce_speech.asr.whisper.checkpoint import FILES
+from vivavoce_speech.asr.whisper.engine import MOST_TOKENS, TermBias
+from vivavoce_speech.audio.gain import levelled
+from vivavoce_speech.audio.speech import Speech
+from vivavoce_speech.audio.vad import Voice
+from vivavoce_speech.audio.windows import FRAME_SAMPLES, WINDOW_FRAMES, frame_power
+from vivavoce_speech.settings import SpeechSettings
 
 
 @pytest.mark.heavy
@@ -26,6 +34,25 @@ def test_both_engines_read_a_model_folder_alike(speech_analyzer):
     assert ours.language_confidence == pytest.approx(theirs.language_confidence, abs=0.05)
     for at in range(8):
         assert ours.words[at].start == pytest.approx(theirs.words[at].start, abs=0.1)
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("engine", ["onnxruntime", "ctranslate2"])
+def test_dense_speech_is_read_to_its_end_in_one_draft(engine):
+    """Thirty seconds of Greek with no pauses take more than half of Whisper's 448 tokens."""
+    parts = []
+    for path in sorted(recording("languages/el").glob("*.mp3")):
+        sound = read(path)
+        power = frame_power(sound)
+        first, *_, last = np.flatnonzero(power > power.max() / 300) * FRAME_SAMPLES
+        parts.append(levelled(sound[first:last]))
+    samples = np.concatenate(parts)[: WINDOW_FRAMES * FRAME_SAMPLES]
+    spoken = np.ones(WINDOW_FRAMES, bool)
+    whisper = models.load_recogniser("openai/whisper-base", SpeechSettings(speech_engine=engine))
+    hearing = whisper.hear(Speech(0, samples, Voice(spoken, spoken)))
+    opening = hearing.vocabulary.opening("el", "", 0)
+    (draft,) = hearing.encoding.drafts([opening], spoken, TermBias([]))
+    assert len(draft.tokens) > MOST_TOKENS // 2
 
 
 @pytest.mark.skipif(ctranslate2.get_cuda_device_count(), reason="this machine has a GPU")

@@ -9,14 +9,7 @@ import numpy as np
 from vivavoce_common.media.audio import SAMPLE_RATE, Samples
 from vivavoce_common.models import ModelError
 from vivavoce_speech.asr.whisper.checkpoint import Config
-from vivavoce_speech.asr.whisper.engine import (
-    BEAMS,
-    MOST_TOKENS,
-    Draft,
-    TermBias,
-    looped_tokens,
-    token_limit,
-)
+from vivavoce_speech.asr.whisper.engine import BEAMS, Draft, TermBias, looped_tokens, token_limit
 from vivavoce_speech.asr.whisper.spectrogram import log_mel
 from vivavoce_speech.audio.masks import Mask
 from vivavoce_speech.audio.windows import FRAME_SAMPLES, WINDOW_FRAMES
@@ -70,15 +63,18 @@ class _Encoding:
         ]
 
     def _generate(self, opening: list[int], beams: int) -> list[int]:
+        # The alignment needs room for an end token too.
+        limit = token_limit(opening, self.frames) - 1
         (result,) = self.model.generate(
             self.states,
             [opening],
             beam_size=beams,
-            max_length=MOST_TOKENS,
+            # This length includes the opening, and CTranslate2 writes no more than half of it.
+            max_length=limit + max(limit, len(opening)),
             max_initial_timestamp_index=WINDOW_FRAMES,
         )
         tokens: list[int] = []
-        for token in result.sequences_ids[0][: token_limit(opening, self.frames)]:
+        for token in result.sequences_ids[0][:limit]:
             if token < self.config.eos_token_id:
                 tokens.append(token)
             if looped := looped_tokens(tokens):
