@@ -19,6 +19,7 @@ from vivavoce_speech.audio.speech import Speech
 from vivavoce_speech.audio.vad import VoiceDetector
 from vivavoce_speech.diarization.segmentation import Segmenter
 from vivavoce_speech.language import language_id
+from vivavoce_speech.measures import playback_speed
 from vivavoce_speech.models.pool import ModelPool
 from vivavoce_speech.settings import SpeechSettings
 
@@ -30,6 +31,7 @@ _MODEL_CALLS = [
     (PitchMeter, "track"),
     (language_id, "listen"),
     (language_id, "reads_better"),
+    (playback_speed, "intelligibility"),
 ]
 """Each takes a model, and then what the model is shown."""
 

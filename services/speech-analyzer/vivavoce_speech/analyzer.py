@@ -13,7 +13,12 @@ from vivavoce_speech.diarization.diarizer import diarizing
 from vivavoce_speech.language.code_switching import LanguageFollower
 from vivavoce_speech.language.language_id import detect
 from vivavoce_speech.loaded_models import LoadedModels
-from vivavoce_speech.measures.reliability import expected_error_rate, unreadable_sound
+from vivavoce_speech.measures.playback_speed import is_at_wrong_speed
+from vivavoce_speech.measures.reliability import (
+    LOW_CONFIDENCE,
+    expected_error_rate,
+    unreadable_sound,
+)
 from vivavoce_speech.measures.result import measured
 from vivavoce_speech.runtime.cores import Cores, shared_cores
 from vivavoce_speech.settings import SpeechSettings
@@ -71,14 +76,17 @@ class SpeechAnalyzer(Analyzer):
             transcript.finish(recording.sound.gaps, terms, models.lexicon, step.question)
 
             # Reliability, and then diarization of the words that can be read.
-            unreliable = unreadable_sound(sound, transcript)
+            doubted = expected_error_rate(transcript, models.pool.name) >= LOW_CONFIDENCE
+            wrong_speed = is_at_wrong_speed(
+                sound, transcript, language, models.pool.checker, doubted
+            )
+            unreliable = unreadable_sound(sound, transcript, wrong_speed)
             voices = diarizer.other_voices(
                 transcript.answer(), unreadable(unreliable, "otherVoices")
             )
 
         # Measures.
-        error_rate = expected_error_rate(transcript, models.pool.name)
-        result = measured(sound, transcript, language, voices, unreliable, error_rate)
+        result = measured(sound, transcript, language, voices, unreliable, doubted)
         if result.measurable:
             result.language_confidence = None if given else follower.confidence(probability)
             result.flags += follower.flags(given, result.language_confidence)

@@ -84,6 +84,19 @@ def test_mislabelled_sound_gives_no_pace_or_pitch(analyze_by_default, tmp_path, 
     assert (result.words_per_minute, result.pitch) == (None, None)
 
 
+@pytest.mark.parametrize("speed", [1 / 2, 2, 3])
+def test_mislabelled_sound_with_no_picture_gives_no_pace_or_pitch(hear, speed):
+    """At half speed this woman has the pitch and the pace of a slow man."""
+    result = hear(scenes.at_speed(read(recording("video/hdtf_1.mp4")), speed))
+    assert (result.words_per_minute, result.pitch) == (None, None)
+
+
+def test_slow_deep_voice_is_measured(hear):
+    result = hear(scenes.Scene(read(recording("accents/mandarin_m_0739.ogg"))[: 10 * RATE]))
+    assert result.pitch.median_hz < 140
+    assert result.words_per_minute < 110
+
+
 def test_mans_voice_that_ends_halfway_through_the_picture_is_measured(analyze_by_default, tmp_path):
     sound = read(recording("speech/mfa_acoustic_corpus.wav"))[: 4 * RATE]
     clip = clips.Clip(moving(8).pictures, sound)

@@ -11,7 +11,11 @@ from vivavoce_speech.asr.interface import PlacedWord
 from vivavoce_speech.audio.speech import Sound, Speech
 from vivavoce_speech.audio.vad import Voice
 from vivavoce_speech.language.code_switching import Reading
-from vivavoce_speech.measures.reliability import expected_error_rate, unreadable_sound
+from vivavoce_speech.measures.reliability import (
+    LOW_CONFIDENCE,
+    expected_error_rate,
+    unreadable_sound,
+)
 from vivavoce_speech.measures.result import measured
 from vivavoce_speech.transcript.assembly import Transcript
 
@@ -54,8 +58,8 @@ def measure(*readings, gaps=(), voices=(), question=None, truncated_at=None):
     transcript.finish(coverage.gaps, (), None, question)
     voices = [Span(start=start, end=end) for start, end in voices]
     error_rate = expected_error_rate(transcript, lambda _language: "parakeet")
-    unreliable = unreadable_sound(sound, transcript)
-    return measured(sound, transcript, "en", voices, unreliable, error_rate)
+    unreliable = unreadable_sound(sound, transcript, wrong_speed=False)
+    return measured(sound, transcript, "en", voices, unreliable, error_rate >= LOW_CONFIDENCE)
 
 
 def stretches(result):

@@ -39,20 +39,25 @@ class Sound:
     """Reads a recording's sound once, and collects its levels and echoes on the way."""
 
     def __init__(self, recording: Recording, detector: VoiceDetector) -> None:
-        self.recording, self._detector = recording, detector
+        self.recording, self.detector = recording, detector
         self.levels = LevelMeter()
         self.echoes: list[Span] = []
+        self.fullest: Speech | None = None
+        """The window with the most speech so far."""
 
     def spoken_windows(self) -> Iterator[Speech]:
         """Yield the windows in which somebody speaks. A model invents text for the others."""
         assert self.recording.audio
         for window in windows(read_audio(self.recording, self.recording.audio, self._find_speech)):
             samples = levelled(window.samples)
-            voice = self._detector.listen(samples)
+            voice = self.detector.listen(samples)
             self.levels.add(window.samples, voice.likely)
             if voice.likely.any():
                 self.echoes += find_echoes(window)
-                yield Speech(window.start, evened(samples, voice.likely, voice.certain), voice)
+                speech = Speech(window.start, evened(samples, voice.likely, voice.certain), voice)
+                if not self.fullest or voice.likely.sum() > self.fullest.voice.likely.sum():
+                    self.fullest = speech
+                yield speech
 
     def _find_speech(self, samples: Samples) -> Mask:
-        return self._detector.listen(levelled(samples)).likely
+        return self.detector.listen(levelled(samples)).likely

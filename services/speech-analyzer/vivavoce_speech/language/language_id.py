@@ -10,13 +10,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from math import log
+from math import exp, log
 
 import numpy as np
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
 from vivavoce_common.fillers import is_hesitation
 from vivavoce_speech.asr.hallucinations import confidence
+from vivavoce_speech.asr.interface import Hearing
 from vivavoce_speech.asr.two_pass import TwoPassDecoder
 from vivavoce_speech.asr.whisper.recogniser import WhisperRecogniser
 from vivavoce_speech.audio.masks import Mask, runs
@@ -137,12 +138,21 @@ def reads_better(checker: WhisperRecogniser, speech: Speech, language: str, usua
     if not _is_plainly_speech(sample):
         return False
     hearing = checker.hear(sample)
+    found = _confidence_in(hearing, language)
+    return found >= _READABLE_CONFIDENCE and found > _confidence_in(hearing, usual)
 
-    def score(candidate: str) -> float:
-        words = [w for w in hearing.read(candidate) if not is_hesitation(w.text, candidate)]
-        return confidence(words) if words else 0.0
 
-    return (found := score(language)) >= _READABLE_CONFIDENCE and found > score(usual)
+def intelligibility(checker: WhisperRecogniser, speech: Speech, language: str) -> float:
+    """How likely the speech is to be in the language, times the confidence of its transcript."""
+    if not speech.voice.likely.any():
+        return 0.0
+    hearing = checker.hear(speech)
+    return exp(Opinion(hearing.languages()).evidence(language)) * _confidence_in(hearing, language)
+
+
+def _confidence_in(hearing: Hearing, language: str) -> float:
+    words = [word for word in hearing.read(language) if not is_hesitation(word.text, language)]
+    return confidence(words) if words else 0.0
 
 
 def detect(

@@ -47,9 +47,6 @@ _PHRASE_SECONDS = 2
 """Less speech than this may be a stray word or an exclamation, and says little of the answer."""
 _EQUAL_SHARE = 2 / 3
 """If another voice talks for this share of the main voice's time, either may be the candidate."""
-_ADULT_HZ = (60, 350)
-_MOST_LETTERS_A_SECOND = 25
-"""The widest range of a speaking voice's median pitch, and the fastest speech within words."""
 
 
 def expected_error_rate(transcript: Transcript, model_of: Callable[[str], str]) -> float:
@@ -67,7 +64,9 @@ def expected_error_rate(transcript: Transcript, model_of: Callable[[str], str]) 
     return (misread + unread) / (read + unread + _BENEFIT_SECONDS)
 
 
-def unreadable_sound(sound: Sound, transcript: Transcript) -> list[UnreliableSpan]:
+def unreadable_sound(
+    sound: Sound, transcript: Transcript, wrong_speed: bool
+) -> list[UnreliableSpan]:
     """The stretches that a fault of the sound spoils, whoever speaks in them."""
     if not (words := transcript.spoken_words):
         return []
@@ -79,23 +78,21 @@ def unreadable_sound(sound: Sound, transcript: Transcript) -> list[UnreliableSpa
         *_marked("echo", (echo for echo in sound.echoes if overlap(echo, words))),
         *_marked("gaps", _beside(recording.sound.gaps, words)),
         *_marked("truncated", _beside([end] * recording.truncated, words)),
+        *_marked("wrong_speed", [Span(start=0, end=recording.duration)] * wrong_speed),
     ]
 
 
 def unreadable_speech(
     sound: Sound, transcript: Transcript, others: Sequence[Span], is_doubted: bool
 ) -> Iterator[UnreliableSpan]:
-    """The stretches in which it is not known what was said, by whom, or how fast."""
-    whole, words = [Span(start=0, end=sound.recording.duration)], transcript.answer()
-    own = transcript.answer(others)
+    """The stretches in which it is not known what was said, or by whom."""
+    words, own = transcript.answer(), transcript.answer(others)
     unread = (
         span for span in transcript.unread if is_doubted or seconds_in([span]) >= _PHRASE_SECONDS
     )
     yield from _marked("low_confidence", unread)
     if others and seconds_in(words) >= (1 + _EQUAL_SHARE) * seconds_in(own):
-        yield from _marked("other_voice", whole)
-    if own and _may_be_at_wrong_speed(sound, transcript, own):
-        yield from _marked("wrong_speed", whole)
+        yield from _marked("other_voice", [Span(start=0, end=sound.recording.duration)])
 
 
 def _marked(cause: Flag, spans: Iterable[Span]) -> Iterator[UnreliableSpan]:
@@ -132,21 +129,3 @@ def _beside(cuts: Sequence[Span], words: Sequence[Word]) -> Iterator[Span]:
             yield Span(start=start, end=cut.start)
         if (end := max(after, default=cut.end)) > cut.end:
             yield Span(start=cut.end, end=end)
-
-
-def _may_be_at_wrong_speed(sound: Sound, transcript: Transcript, words: Sequence[Word]) -> bool:
-    """Whether the sound may play too fast or too slowly, as with a mislabelled sample rate.
-
-    That is so if no adult speaks with this pitch and pace, or if the voice would also be natural at
-    another speed that fits the picture's length.
-    """
-    coverage, pitch = sound.recording.sound, transcript.pitch.pitch(words)
-    letters = sum(map(str.isalpha, "".join(word.text for word in words)))
-
-    def is_human(speed: float) -> bool:
-        is_adult = pitch is None or _ADULT_HZ[0] < pitch.median_hz / speed < _ADULT_HZ[1]
-        return is_adult and letters / speed < _MOST_LETTERS_A_SECOND * seconds_in(words)
-
-    may_be_another = coverage.other_speed is not None and is_human(coverage.other_speed)
-    is_inhuman = seconds_in(words) >= _PHRASE_SECONDS and not is_human(1)
-    return coverage.overruns or may_be_another or is_inhuman

@@ -8,7 +8,7 @@ from vivavoce_common.fillers import FILLER_LANGUAGES, find_fillers
 from vivavoce_common.spans import lies_in, mark_unreliable, overlap, seconds_in, unreadable
 from vivavoce_speech.audio.speech import Sound
 from vivavoce_speech.measures import pace
-from vivavoce_speech.measures.reliability import LOW_CONFIDENCE, unreadable_speech
+from vivavoce_speech.measures.reliability import unreadable_speech
 from vivavoce_speech.transcript.assembly import Transcript, find_segments, join
 
 _MEASURES = ("wordsPerMinute", "speakingSeconds", "pauses", "fillers", "pitch", "otherVoices")
@@ -24,11 +24,11 @@ def measured(
     language: str,
     voices: Sequence[Span],
     unreliable: Sequence[UnreliableSpan],
-    error_rate: float,
+    doubted: bool,
 ) -> SpeechResult:
     """The text has every word. The measures leave out the question and the other `voices`."""
     result = SpeechResult(measurable=bool(transcript.words), words=transcript.words)
-    if doubted := error_rate >= LOW_CONFIDENCE:
+    if doubted:
         result.flags.append("low_confidence")
     if not result.measurable:
         result.reason = "no_speech"
