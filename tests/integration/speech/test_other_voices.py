@@ -82,6 +82,14 @@ def test_talk_over_the_main_speaker_in_a_meeting_is_marked(segmenter):
     assert true[marked].mean() > 0.95
 
 
+def test_several_short_interruptions_are_marked(segmenter):
+    recording("meetings")
+    (meeting,) = (case for case in voice_sets.meetings() if "trn06" in case.name)
+    marked, true = ticks(spans(segmenter, meeting.sound), meeting), ticks(meeting.others, meeting)
+    assert marked.any()
+    assert true[marked].mean() > 0.9
+
+
 def test_sound_is_not_kept_in_memory(segmenter, answer):
     tracemalloc.start()
     with shared_cores(lambda: 1) as cores, diarizing(segmenter, cores) as diarizer:

@@ -2,7 +2,7 @@
 
 A false mark reads as an accusation, and the model often splits one speaker in two. So each stretch
 that the first pass suspects is compared with the main voice several more times. Nothing is marked
-in a recording unless at least one stretch in it is surely another voice.
+in a recording unless some part of it surely has another voice.
 """
 
 import tempfile
@@ -23,7 +23,6 @@ from vivavoce_speech.diarization.turns import (
     WINDOW_STEPS,
     FirstPass,
     Spool,
-    Steps,
     Turn,
     first_pass,
 )
@@ -32,6 +31,9 @@ from vivavoce_speech.runtime.cores import Cores
 _SURE, _SURE_STEPS = 0.6, steps(1.5)
 """A second voice is sure if the comparisons of a stretch this long average this score. A lone
 speaker's cough, laugh or odd phrase is shorter, or differs in only some of the comparisons."""
+_SURE_OVERLAP, _NEAR_STEPS = 0.7, steps(30)
+"""It is also sure if two talk at once for that long in all, with this probability and within this
+time. A room's reverberation scores up to 0.6."""
 _LONGEST_PAUSE_STEPS = steps(1.5)
 """Marks are joined across a silence up to this long."""
 
@@ -82,19 +84,19 @@ def _other_voices(
 ) -> list[Span]:
     main = MainSpeaker(turns, spool, segmenter)
 
-    def suspects(length: int, chance: float) -> Iterator[Steps]:
-        for turn in main.suspects:
-            if len(turn.alone) >= length and main.differs(turn, chance):
-                yield turn.alone
-        for start, end in overlaps:
-            if end - start >= length and _overlap(spool, segmenter, start, end) >= chance:
-                yield np.arange(start, end)
+    overlapping = np.zeros(spool.length)
+    for start, end in overlaps:
+        overlapping[start:end] = _overlap(spool, segmenter, start, end)
 
-    if next(suspects(_SURE_STEPS, _SURE), None) is None:
+    # People talk over each other for a word or two at a time, so overlaps near each other add up.
+    together = np.flatnonzero(overlapping >= _SURE_OVERLAP)
+    is_talked_over = (together[_SURE_STEPS:] - together[:-_SURE_STEPS] <= _NEAR_STEPS).any()
+    long_turns = (turn for turn in main.suspects if len(turn.alone) >= _SURE_STEPS)
+    if not is_talked_over and not any(main.differs(turn, _SURE) for turn in long_turns):
         return []
-    marked, spoken = np.zeros((2, spool.length), bool)
-    for stretch in suspects(0, LIKELY):
-        marked[stretch] = True
+    marked, spoken = overlapping >= LIKELY, np.zeros(spool.length, bool)
+    for turn in main.suspects:
+        marked[turn.alone] |= main.differs(turn, LIKELY)
     for turn in turns:
         spoken[turn.alone] = True
     for start, end in runs(~marked):
