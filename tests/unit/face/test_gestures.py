@@ -81,11 +81,22 @@ def test_a_swing_while_the_camera_is_knocked_is_no_nod_but_a_later_one_is():
     assert span == pytest.approx((7, 7.5), abs=0.2)
 
 
+SLIGHT = {"smile": 0.45, "corners_below_nose": -0.005}
+
+
+def test_a_slight_smile_with_relaxed_brows_is_found_but_not_called_happy():
+    signals = during(resting(), 3, 6, **SLIGHT)
+    assert events(signals, "smile") == [(3, 6)]
+    assert summarise(signals, expressions=True).expressions.shares["happy"] == 0
+
+
 @pytest.mark.parametrize(
     "look",
     [
         pytest.param({"corners_below_nose": 0}, id="the corners do not rise"),
         pytest.param({"brows_down": 0.7}, id="the brows come down"),
+        pytest.param(SLIGHT | {"brows_down": 0.3}, id="slight, with lowered brows"),
+        pytest.param(SLIGHT | {"inner_brows_up": 0.2, "outer_brows_up": 0.2}, id="slight, in fear"),
     ],
 )
 def test_a_grimace_is_no_smile(look):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from vivavoce_face.signals import (
+    CLEAR_MARGIN,
     RATE,
     Mask,
     Run,
@@ -33,6 +34,8 @@ CORNER_RISE = 0.015
 disgust and fear bare the teeth or stretch the lips without lifting the corners."""
 FROWN = 0.6
 """Above this `brows_down`, a wide mouth is a grimace, unless the person's brows rest that low."""
+TENSE_BROWS = 0.25
+"""Anger and disgust lower the brows by more than this, and fear raises them."""
 KNIT_BROWS = 0.25
 """If `inner_brows_up` exceeds `outer_brows_up` by this, the person may be crying. In a smile the
 difference is under 0.1."""
@@ -76,17 +79,20 @@ def smiles(strength: Signal, margin: float = 1) -> list[Run]:
 
 
 def _is_grimace(signals: Signals, wide: Mask) -> Mask:
-    """The corners stay as low as they are at this person's rest, or the brows come down."""
+    """The corners stay as low as they are at this person's rest, or the brows come down.
+
+    A slight smile hardly lifts the corners either, so it is told by its relaxed brows.
+    """
     corners, brows, gap = signals["corners_below_nose"], signals["brows_down"], signals["lip_gap"]
     # An open jaw pulls the corners down, so the resting face is taken where the lips are closest.
     at_rest = ~wide & (gap <= (median(gap[~wide]) or 0))
     lowest = (median(corners[at_rest]) or np.inf) - CORNER_RISE
     frown = max(FROWN, median(brows[at_rest]) or 0)
-    grimaces = [
-        (start, end)
-        for start, end in runs(wide)
-        if np.median(corners[start:end]) > lowest or np.median(brows[start:end]) > frown
-    ]
+    raised = signals["inner_brows_up"] + signals["outer_brows_up"]
+    is_tense = np.maximum(brows, raised - (median(raised[at_rest]) or 0)) > TENSE_BROWS
+    is_slight = ~is_tense & (smile_strength(signals) < SMILING * CLEAR_MARGIN)
+    signs = (corners > lowest) & ~is_slight, brows > frown
+    grimaces = [run for run in runs(wide) if any(sign[slice(*run)].mean() > 0.5 for sign in signs)]
     # A syllable is too short to be judged, and is no smile in any case.
     held = covered(runs(wide, at_least=HOLD_SECONDS), len(wide))
     return held & covered(grimaces, len(wide))
