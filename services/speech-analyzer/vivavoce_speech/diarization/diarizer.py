@@ -31,9 +31,9 @@ from vivavoce_speech.runtime.cores import Cores
 _SURE, _SURE_STEPS = 0.6, steps(1.5)
 """A second voice is sure if the comparisons of a stretch this long average this score. A lone
 speaker's cough, laugh or odd phrase is shorter, or differs in only some of the comparisons."""
-_SURE_OVERLAP, _NEAR_STEPS = 0.7, steps(30)
-"""It is also sure if two talk at once for that long in all, with this probability and within this
-time. A room's reverberation scores up to 0.6."""
+_SURE_OVERLAP, _NEAR_STEPS = 0.25 * steps(1), steps(30)
+"""It is also sure if, within 30 s, overlaps add up to as much as one second with a probability of
+0.25 above even. A lone speaker in a reverberant room reaches a quarter of that."""
 _LONGEST_PAUSE_STEPS = steps(1.5)
 """Marks are joined across a silence up to this long."""
 
@@ -89,8 +89,8 @@ def _other_voices(
         overlapping[start:end] = _overlap(spool, segmenter, start, end)
 
     # People talk over each other for a word or two at a time, so overlaps near each other add up.
-    together = np.flatnonzero(overlapping >= _SURE_OVERLAP)
-    is_talked_over = (together[_SURE_STEPS:] - together[:-_SURE_STEPS] <= _NEAR_STEPS).any()
+    total = np.pad(np.maximum(overlapping - LIKELY, 0), (_NEAR_STEPS, 0)).cumsum()
+    is_talked_over = (total[_NEAR_STEPS:] - total[:-_NEAR_STEPS] >= _SURE_OVERLAP).any()
     long_turns = (turn for turn in main.suspects if len(turn.alone) >= _SURE_STEPS)
     if not is_talked_over and not any(main.differs(turn, _SURE) for turn in long_turns):
         return []
