@@ -81,9 +81,9 @@ class SpeechAnalyzer(Analyzer):
                 sound, transcript, language, models.pool.checker, doubted
             )
             unreliable = unreadable_sound(sound, transcript, wrong_speed)
-            voices = diarizer.other_voices(
-                transcript.answer(), unreadable(unreliable, "otherVoices")
-            )
+            # Only the interview's own question may be said by someone else with no flag.
+            judged = transcript.answer() if step.question else transcript.words
+            voices = diarizer.other_voices(judged, unreadable(unreliable, "otherVoices"))
 
         # Measures.
         result = measured(sound, transcript, language, voices, unreliable, doubted)

@@ -23,6 +23,29 @@ def test_question_is_found_though_misheard_announced_or_joined_late(question, he
     assert (found.start, found.end) == (0, len(heard.split()) / 2)
 
 
+@pytest.mark.parametrize(
+    ("first", "is_question"),
+    [
+        (ASKED, True),
+        ("Could you please describe your last job?", True),
+        ("Walk me through your CV.", True),
+        ("Bize son işinizden bahseder misiniz?", True),
+        ("Lütfen kendinizi tanıtın.", True),
+        ("Zor bir gününüzü anlatır mısınız?", True),
+        ("Give me a deadline and I will meet it.", False),
+        ("Can you hear me?", False),
+        ("Do you offer remote work?", False),
+        ("They asked me to describe the fault.", False),
+        ("Size son işimden bahsedeyim.", False),
+        ("Sesim geliyor mu?", False),
+    ],
+)
+def test_request_before_a_wait_is_the_question_where_none_was_given(first, is_question):
+    words = timed(first) + timed(ANSWER, start=9)
+    assert bool(find_question(words, None)) == is_question
+    assert find_question(timed(f"{first} {ANSWER}"), None) is None
+
+
 def test_question_with_no_punctuation_ends_at_the_wait():
     words = timed(ASKED.rstrip(".")) + timed(ANSWER, start=9)
     assert find_question(words, ASKED).end == 7.5
