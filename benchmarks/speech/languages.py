@@ -25,7 +25,13 @@ from benchmarks.speech.worker import transcriber
 from vivavoce_speech.evaluation.scoring import spoken_words
 from vivavoce_speech.settings import TURBO
 
-_SETS = ["tr", "tr:noisy", "tr:opus", "tr:singly", "de", "el", "id", "ru"]
+_CONDITIONS = ["", ":noisy", ":opus", ":singly"]
+_SETS = [
+    *(code + condition for code in ("tr", "el") for condition in _CONDITIONS),
+    "de",
+    "id",
+    "ru",
+]
 _RESAMPLES = 10_000
 
 

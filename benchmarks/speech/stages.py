@@ -15,6 +15,7 @@ from vivavoce_speech.audio.pitch import PitchMeter
 from vivavoce_speech.audio.vad import VoiceDetector
 from vivavoce_speech.diarization import diarizer
 from vivavoce_speech.language import language_id
+from vivavoce_speech.measures import playback_speed
 
 _STAGES: dict[str, list[tuple[object, str]]] = {
     "Whisper's encoder": [(WhisperRecogniser, "hear")],
@@ -22,6 +23,7 @@ _STAGES: dict[str, list[tuple[object, str]]] = {
     "second pass": [(TwoPassDecoder, "complete")],
     "language check": [(language_id, n) for n in ("listen", "reads_better", "written_language")],
     "other voices": [(diarizer, "first_pass"), (diarizer.Diarizer, "other_voices")],
+    "speed check": [(playback_speed, "intelligibility")],
     "pitch": [(PitchMeter, "track")],
     "voice detector": [(VoiceDetector, "listen")],
 }
