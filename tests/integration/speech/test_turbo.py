@@ -1,5 +1,6 @@
 import pytest
 
+from benchmarks.speech import scenes
 from benchmarks.speech.sentences import recordings
 from tests.support.recordings import recording
 from tests.support.sounds import RATE, read, write
@@ -51,3 +52,10 @@ def test_turbo_does_not_repeat_the_last_sentence_of_a_window(turbo, tmp_path):
     recording("languages/id/common_voice_id_20954110.mp3")  # Skips if the recordings are absent.
     text = turbo(recordings("id", "clean", tmp_path)[0].path, "id").text
     assert text.count("rumahnya sendiri") == 1
+
+
+def test_voice_that_cannot_be_made_out_gets_no_subtitle_credit(turbo, tmp_path):
+    garbled = scenes.at_speed(read(recording("video/hdtf_2.mp4"))[:90_000], 2).sound
+    result = turbo(write(tmp_path / "garbled.wav", garbled), "tr")
+    assert "zlediğiniz" not in result.text
+    assert "low_confidence" in result.flags

@@ -59,6 +59,23 @@ def test_mere_guess_needs_more_than_a_moment_of_voice():
     assert without_hallucinations(mumbled, voice_until(500)) == mumbled
 
 
+@pytest.mark.parametrize(
+    ("text", "is_kept"),
+    [
+        ("Altyazı M.K.", False),
+        ("İzlediğiniz için teşekkür ederim.", False),
+        ("Thanks for watching!", False),
+        ("Thank you.", True),
+        ("Altyazı çevirmeni olarak çalıştım.", True),
+        ("Customers subscribe by the month.", True),
+    ],
+)
+def test_credit_over_a_voice_is_dropped_if_its_first_word_is_doubted(text, is_kept):
+    first, rest = text.split(maxsplit=1)
+    words = said(first, 0.75) + said(rest, 0.99, start=15)
+    assert without_hallucinations(words, voice_until(500)) == words * is_kept
+
+
 @pytest.mark.parametrize("repeat", ["Why so he asks", "He asks.", "Why, so?"])
 def test_repeated_words_are_kept_only_where_somebody_says_them_again(repeat):
     first = said("Why so, he asks.", 0.99)

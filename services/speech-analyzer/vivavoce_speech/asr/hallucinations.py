@@ -32,6 +32,15 @@ _SIGN_OFFS = re.compile(
 )
 """Stock phrases that Whisper learnt from the silent ends of subtitled videos. It writes them with
 high confidence."""
+_CREDITS = re.compile(
+    r"altyaz[ıi](:? m\W*k\b|\W*$)|[iİ]zlediğiniz( için)?( teşekkür|\W*$)"
+    r"|thank(s| you) for watching|subtitles by"
+    r"|untertitel(ung)? (der|des|im auftrag|von)|sous-titr\w+ (par|réalisés)|subtítulos por",
+    re.IGNORECASE,
+)
+_CREDIT_CONFIDENCE = 0.9
+"""Whisper also writes the credits over a voice that it cannot make out. It then doubts the first
+word, though it knows the rest by heart. The end of a part may cut a credit short."""
 
 
 def without_hallucinations(words: list[PlacedWord], voice: Voice) -> list[PlacedWord]:
@@ -41,7 +50,8 @@ def without_hallucinations(words: list[PlacedWord], voice: Voice) -> list[Placed
         frames = sum(word.end - word.start for word in sentence)
         needed = _GUESS_FRAMES if confidence(sentence) < _GUESS_CONFIDENCE else _CERTAIN_FRAMES
         heard = _certain_frames(sentence, voice) >= max(needed, _CERTAIN_SHARE * frames)
-        if (heard or is_sure(sentence)) and not _is_copy(sentence, kept, voice):
+        is_invented = _is_copy(sentence, kept, voice) or _is_guessed_credit(sentence)
+        if (heard or is_sure(sentence)) and not is_invented:
             kept += sentence
     return kept
 
@@ -70,6 +80,11 @@ def _is_copy(sentence: list[PlacedWord], before: list[PlacedWord], voice: Voice)
     ]
     needed = _REPEAT_SHARE * min(originals, default=0)
     return len(sentence) > 1 and _certain_frames(sentence, voice) < needed
+
+
+def _is_guessed_credit(sentence: list[PlacedWord]) -> bool:
+    is_credit = _CREDITS.match(" ".join(word.text for word in sentence))
+    return bool(is_credit) and sentence[0].confidence < _CREDIT_CONFIDENCE
 
 
 def _unsqueezed(words: list[PlacedWord]) -> list[PlacedWord]:
