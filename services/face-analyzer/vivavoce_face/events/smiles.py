@@ -57,7 +57,7 @@ def read_smile(signals: Signals) -> Signal:
     strength = smile_strength(signals)
     wide = strength >= HOLDING
     return np.where(
-        wide & (_is_grimace(signals, wide) | _is_crying(signals, wide)), np.nan, strength
+        wide & (_is_grimace(signals, strength, wide) | _is_crying(signals, wide)), np.nan, strength
     )
 
 
@@ -78,7 +78,7 @@ def smiles(strength: Signal, margin: float = 1) -> list[Run]:
     return [run for run in joined if runs(holding[slice(*run)], at_least=HOLD_SECONDS * margin)]
 
 
-def _is_grimace(signals: Signals, wide: Mask) -> Mask:
+def _is_grimace(signals: Signals, strength: Signal, wide: Mask) -> Mask:
     """The corners stay as low as they are at this person's rest, or the brows come down.
 
     A slight smile hardly lifts the corners either, so it is told by its relaxed brows.
@@ -90,7 +90,7 @@ def _is_grimace(signals: Signals, wide: Mask) -> Mask:
     frown = max(FROWN, median(brows[at_rest]) or 0)
     raised = signals["inner_brows_up"] + signals["outer_brows_up"]
     is_tense = np.maximum(brows, raised - (median(raised[at_rest]) or 0)) > TENSE_BROWS
-    is_slight = ~is_tense & (smile_strength(signals) < SMILING * CLEAR_MARGIN)
+    is_slight = ~is_tense & (strength < SMILING * CLEAR_MARGIN)
     signs = (corners > lowest) & ~is_slight, brows > frown
     grimaces = [run for run in runs(wide) if any(sign[slice(*run)].mean() > 0.5 for sign in signs)]
     # A syllable is too short to be judged, and is no smile in any case.

@@ -13,13 +13,12 @@ from vivavoce_speech.audio.speech import Sound, Speech
 from vivavoce_speech.audio.vad import VoiceDetector
 from vivavoce_speech.audio.windows import FRAME_SAMPLES
 from vivavoce_speech.language.language_id import intelligibility
+from vivavoce_speech.measures.reliability import PHRASE_SECONDS
 from vivavoce_speech.transcript.assembly import Transcript
 
 _ADULT_HZ = (60, 350)
 _MOST_LETTERS_A_SECOND = 25
 """The widest range of a speaking voice's median pitch, and the fastest speech within words."""
-_PHRASE_SECONDS = 2
-"""Less speech than this may be an exclamation, which can be outside those limits."""
 _USUAL_BRISKNESS = (1500, 4000)
 """Pitch times letters a second, for most people. Half the speed gives a quarter of it."""
 _TESTED_FRAMES = 400
@@ -42,22 +41,25 @@ def is_at_wrong_speed(
         return is_adult and pace / speed < _MOST_LETTERS_A_SECOND
 
     fits_picture_better = coverage.other_speed is not None and is_human(coverage.other_speed)
-    if coverage.overruns or fits_picture_better or (seconds >= _PHRASE_SECONDS and not is_human(1)):
+    if coverage.overruns or fits_picture_better or (seconds >= PHRASE_SECONDS and not is_human(1)):
         return True
     if pitch is None:
-        return any(_is_clearer(sound, by, language, checker) for by in (2, 1 / 2))
+        return _is_clearer(sound, [2, 1 / 2], language, checker)
     is_usual = _USUAL_BRISKNESS[0] < pitch.median_hz * pace < _USUAL_BRISKNESS[1]
     by = 2 if 2 * pitch.median_hz < _ADULT_HZ[1] else 1 / 2
-    return (doubted or not is_usual) and _is_clearer(sound, by, language, checker)
+    return (doubted or not is_usual) and _is_clearer(sound, [by], language, checker)
 
 
-def _is_clearer(sound: Sound, by: float, language: str, checker: WhisperRecogniser) -> bool:
-    """Whether a sample of the sound is read much better when played so many times faster."""
+def _is_clearer(
+    sound: Sound, corrections: list[float], language: str, checker: WhisperRecogniser
+) -> bool:
+    """Whether a sample of the sound is read much better when sped up by one of these factors."""
     if not sound.fullest or not checker.knows(language):
         return False
     first = int(sound.fullest.voice.likely.argmax())
     sample = sound.fullest.part(first, first + _TESTED_FRAMES)
-    to_beat = intelligibility(checker, _faster(sample, by, sound.detector), language) - _CLEARER
+    corrected = (_faster(sample, by, sound.detector) for by in corrections)
+    to_beat = max(intelligibility(checker, each, language) for each in corrected) - _CLEARER
     return to_beat > 0 and to_beat > intelligibility(checker, sample, language)
 
 

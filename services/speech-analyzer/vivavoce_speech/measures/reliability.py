@@ -43,7 +43,7 @@ _MUFFLED_TREBLE = 10 ** (-43 / 10)
 has over -40 dB, and speech through a wall about -50 dB."""
 _DROWNED_FRAMES = round(1 / FRAME_SECONDS)
 """Noise counts only if it lasts a second. A cough or a knock hides no more than a word."""
-_PHRASE_SECONDS = 2
+PHRASE_SECONDS = 2
 """Less speech than this may be a stray word or an exclamation, and says little of the answer."""
 _EQUAL_SHARE = 2 / 3
 """If another voice talks for this share of the main voice's time, either may be the candidate."""
@@ -88,7 +88,7 @@ def unreadable_speech(
     """The stretches in which it is not known what was said, or by whom."""
     words, own = transcript.answer(), transcript.answer(others)
     unread = (
-        span for span in transcript.unread if is_doubted or seconds_in([span]) >= _PHRASE_SECONDS
+        span for span in transcript.unread if is_doubted or seconds_in([span]) >= PHRASE_SECONDS
     )
     yield from _marked("low_confidence", unread)
     if others and seconds_in(words) >= (1 + _EQUAL_SHARE) * seconds_in(own):
