@@ -1,5 +1,4 @@
 import shutil
-import signal
 
 import aio_pika
 import httpx
@@ -9,7 +8,7 @@ import pytest
 from tests.support.commands import eventually
 from tests.support.servers import RabbitCluster, ReplicaSet, Servers
 from vivavoce_cli.stack import programs
-from vivavoce_cli.stack.mongodb import MongoDB
+from vivavoce_cli.stack.mongodb import REPLICA_SET, MongoDB
 from vivavoce_cli.stack.ports import LOOPBACK, free_port
 
 
@@ -85,21 +84,26 @@ def test_three_nodes_and_three_members_find_each_other(tmp_path):
 def test_new_set_becomes_ready_when_its_founder_loses_the_first_election(tmp_path):
     members = ReplicaSet(tmp_path)
     founder, *others = members.members
+    # The set is formed here, so that its founder cannot be elected and has made no user yet.
+    configuration = {
+        "_id": REPLICA_SET,
+        "members": [
+            {"_id": n, "host": f"{LOOPBACK}:{member.port}", "priority": int(member is not founder)}
+            for n, member in enumerate(members.members)
+        ],
+    }
 
-    def all_others_say(field):
-        for member in others:
-            with pymongo.MongoClient(LOOPBACK, member.port, directConnection=True) as client:
-                if not client.admin.command("hello").get(field):
-                    return False
-        return True
+    def ask(member, *command):
+        with pymongo.MongoClient(LOOPBACK, member.port, directConnection=True) as client:
+            return client.admin.command(*command)
 
     try:
         for member in members.members:
             member.launch()
-        eventually(lambda: founder.is_ready() or all_others_say("secondary"))
-        founder.send_signal(signal.SIGSTOP)
-        eventually(lambda: all_others_say("primary"))
-        founder.send_signal(signal.SIGCONT)
+        for member in members.members:
+            ask(member, "hello")  # The client waits until the member listens.
+        ask(others[0], "replSetInitiate", configuration)
+        eventually(lambda: "setName" in ask(founder, "hello"))
 
         members.start()
         with pymongo.MongoClient(members.url) as client:
