@@ -1,26 +1,26 @@
-"""The speech analyzer with its models' outputs remembered, so that a changed rule costs seconds.
+"""The speech analyzer with its networks' outputs remembered, so that a changed rule costs seconds.
 
-An output is found by what the model was shown, so a model runs again only where that changed.
+An output is found by what the network was shown, so a network runs again only where that changed.
+Whisper's drafts are remembered whole, so a change to its beam search needs a fresh cache.
 """
 
 import hashlib
 import pickle
 import sqlite3
 from contextlib import ExitStack, closing, contextmanager
-from functools import cached_property
+from functools import cache, partial
 from unittest.mock import patch
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from vivavoce_common.analyzer import Step
 from vivavoce_speech.analyzer import SpeechAnalyzer
+from vivavoce_speech.asr.parakeet.recogniser import ParakeetRecogniser
+from vivavoce_speech.asr.whisper.on_onnx import OnnxEngine
 from vivavoce_speech.audio.pitch import PitchMeter
-from vivavoce_speech.audio.speech import Speech
 from vivavoce_speech.audio.vad import VoiceDetector
 from vivavoce_speech.diarization.segmentation import Segmenter
-from vivavoce_speech.language import language_id
-from vivavoce_speech.measures import playback_speed
-from vivavoce_speech.models.pool import ModelPool
 from vivavoce_speech.settings import SpeechSettings
 
 SMALL_WHISPER = "openai/whisper-small"
@@ -29,9 +29,7 @@ _MODEL_CALLS = [
     (VoiceDetector, "_chances"),
     (Segmenter, "activity"),
     (PitchMeter, "track"),
-    (language_id, "listen"),
-    (language_id, "reads_better"),
-    (playback_speed, "intelligibility"),
+    (ParakeetRecogniser, "_encode"),
 ]
 """Each takes a model, and then what the model is shown."""
 
@@ -61,69 +59,55 @@ class _Outputs:
 
 
 def _as_bytes(part):
-    if isinstance(part, Speech):
-        return b"".join(map(_as_bytes, (part.samples, part.voice.likely, part.voice.certain)))
     return part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode()
 
 
-class _Recogniser:
-    def __init__(self, real, name, outputs):
-        self._real, self._name, self._outputs = real, name, outputs
+class _Encoding:
+    """Runs Whisper's encoder only if what is asked of it is not remembered."""
 
-    def __getattr__(self, name):
-        return getattr(self._real, name)
+    def __init__(self, outputs, shown, encode):
+        self._outputs, self._shown, self._real = outputs, shown, cache(encode)
 
-    def hear(self, speech):
-        return _Hearing(speech, lambda: self._real.hear(speech), [self._name], self._outputs)
+    def languages(self):
+        return self._outputs.get(self._shown, lambda: self._real().languages())
 
-
-class _Hearing:
-    """Encodes the speech only if a reading of it is not remembered."""
-
-    def __init__(self, speech, hear, origin, outputs):
-        self.speech, self._hear, self._outputs = speech, hear, outputs
-        self._shown = [*origin, speech]
-
-    @cached_property
-    def _real(self):
-        return self._hear()
-
-    def __getattr__(self, name):
-        def remembered(*given):
-            shown = [*self._shown, *given] if name == "read" else [*self._shown, name, *given]
-            return self._outputs.get(shown, lambda: getattr(self._real, name)(*given))
-
-        return remembered
-
-    def part(self, start, end):
-        speech = self.speech.part(start, end)
-        return _Hearing(speech, lambda: self._real.part(start, end), self._shown, self._outputs)
+    def drafts(self, openings, spoken, bias):
+        shown = [*self._shown, openings, spoken, vars(bias)]
+        return self._outputs.get(shown, lambda: self._real().drafts(openings, spoken, bias))
 
 
 @contextmanager
-def replayed_analyzer(cache):
-    """Gives `analyze(path, language, question)`, which runs on one core."""
-    path = cache.folder / "outputs.sqlite"
-    if cache.fresh:
+def replayed_analyzer(kept):
+    """Gives `analyze(path, language, question, by_whisper)`, which runs on one core.
+
+    `kept` is the scorecard's cache. `by_whisper` gives every language to the small Whisper.
+    """
+    path = kept.folder / "outputs.sqlite"
+    if kept.fresh:
         path.unlink(missing_ok=True)
-    real_get, real_choice = ModelPool.get, SpeechSettings.model_for
+    real_encode, real_choice = OnnxEngine.encode, SpeechSettings.model_for
 
-    def model_for(settings, language):
-        name = real_choice(settings, language)
-        return SMALL_WHISPER if "whisper" in name and not settings.speech_model else name
+    def encode(engine, *shown):
+        return _Encoding(outputs, [engine._config, *shown], partial(real_encode, engine, *shown))
 
-    def get(pool, language, untimed):
-        return _Recogniser(real_get(pool, language, untimed), pool.name(language), outputs)
+    def analyze(path, language, question=None, by_whisper=False):
+        def model_for(settings, language):
+            name = real_choice(settings, language)
+            is_default_whisper = "whisper" in name and not settings.speech_model
+            return SMALL_WHISPER if by_whisper or is_default_whisper else name
+
+        with patch.object(SpeechSettings, "model_for", model_for):
+            step = Step(path, {"language": language}, question=question, count_cores=lambda: 1)
+            return analyzer.analyze(step)
 
     with ExitStack() as stack:
         database = sqlite3.connect(path, isolation_level=None, check_same_thread=False, timeout=60)
         outputs = _Outputs(stack.enter_context(closing(database)))
         for owner, name in _MODEL_CALLS:
             stack.enter_context(patch.object(owner, name, outputs.remembering(vars(owner)[name])))
-        stack.enter_context(patch.object(ModelPool, "get", get))
-        stack.enter_context(patch.object(SpeechSettings, "model_for", model_for))
+        stack.enter_context(patch.object(OnnxEngine, "encode", encode))
+        # As in a worker. With more threads NumPy rounds differently, which can change words.
+        stack.enter_context(threadpool_limits(1, "blas"))
         analyzer = SpeechAnalyzer()
         analyzer.setup()
-        yield lambda path, language, question=None: analyzer.analyze(
-            Step(path, {"language": language}, question=question, count_cores=lambda: 1)
-        )
+        yield analyze

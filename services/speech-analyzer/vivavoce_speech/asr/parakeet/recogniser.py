@@ -8,6 +8,7 @@ import numpy as np
 from onnxruntime import InferenceSession
 from onnxruntime import __version__ as runtime_version
 
+from vivavoce_common.media.audio import Samples
 from vivavoce_speech.asr.interface import Memory, PlacedWord
 from vivavoce_speech.asr.parakeet.checkpoint import Config
 from vivavoce_speech.asr.parakeet.decoding import decode, with_symbols
@@ -20,6 +21,7 @@ from vivavoce_speech.audio.masks import Mask, widened
 from vivavoce_speech.audio.speech import Speech
 from vivavoce_speech.audio.vad import background_power
 from vivavoce_speech.audio.windows import FRAME_SAMPLES, frame_power
+from vivavoce_speech.runtime.sessions import Floats
 from vivavoce_speech.settings import PARAKEET_LANGUAGES
 
 _MARGIN_FRAMES = 5
@@ -52,8 +54,7 @@ class ParakeetRecogniser:
         frames = np.flatnonzero(_audible(speech))
         samples = speech.samples.reshape(-1, FRAME_SAMPLES)[frames].ravel()
         hop = hop_for(samples)
-        mel = log_mel(samples, self._config.num_mel_bins, hop)
-        (sound,) = self._encoder.run(None, {"mel": mel[None, None]})
+        sound = self._encode(samples, hop)
         tokens = decode(sound, self._transducer, self._speller)
         words = self._speller.words(with_symbols(tokens, sound, self._transducer, self._speller))
         if len(words) > 1 and _is_guessed(words[-1]):
@@ -66,6 +67,10 @@ class ParakeetRecogniser:
             for w in words
         ]
         return place(drafted, speech, frames)
+
+    def _encode(self, samples: Samples, hop: int) -> Floats:
+        mel = log_mel(samples, self._config.num_mel_bins, hop)
+        return np.asarray(self._encoder.run(None, {"mel": mel[None, None]})[0])
 
 
 @dataclass(frozen=True)
