@@ -13,9 +13,11 @@ SECTIONS = {
     "answers": words.long_answers,
     "times": times.word_times,
     "cuts": times.cut_off,
+    "joins": times.cut_after_a_sentence,
     "languages": languages.languages,
     "no_speech": surroundings.no_speech,
     "scenes": surroundings.surroundings,
+    "turkish_scenes": surroundings.turkish_surroundings,
     "voices": surroundings.several_voices,
 }
 """Each takes the analyzer and the cache, and yields rows."""

@@ -39,16 +39,23 @@ def _named(material, results):
 def _changing(analyze, spoken, usual, other):
     """One sentence in the `other` language, between two in the `usual` one."""
     short = {code: [c for c in spoken[code] if c.seconds < 10] for code in (usual, other)}
-    found = spilt = 0
+    found, spilt = [], 0
     for number in range(CHANGES):
         three = short[usual][number], short[other][number], short[usual][-1 - number]
-        sounds = [read(clip.path) for clip in three]
-        parts = [np.append(sound / np.abs(sound).max() / 2, silence(0.3)) for sound in sounds]
+        parts = [_spaced(read(clip.path), has_pause=number % 2) for clip in three]
         start, end, _ = np.cumsum([len(part) for part in parts]) / RATE
         result = heard(analyze, np.concatenate(parts), usual)
         changed = [segment for segment in result.segments if segment.language != usual]
         inside = overlap(Span(start=start, end=end), [s for s in changed if s.language == other])
-        found += inside > 0
+        found.append(inside)
         spilt += seconds_in(changed) - inside > 1
     material = f"{CHANGES} answers in {usual} with a sentence in {other}"
-    return Row("Change of language", material, f"{found} found", spilt)
+    accuracy = f"{np.count_nonzero(found)} found, with {sum(found):.0f} s"
+    return Row("Change of language", material, accuracy, spilt)
+
+
+def _spaced(sound, has_pause):
+    """The sentence at a standard level. With no pause, only a breath's length follows it."""
+    sound = sound / np.abs(sound).max() / 2
+    loud = np.flatnonzero(np.abs(sound) > 0.05)
+    return np.append(sound if has_pause else sound[loud[0] : loud[-1]], silence(0.2))

@@ -13,14 +13,22 @@ from benchmarks.scorecard.speech.reads import (
     heard,
     listed,
 )
-from benchmarks.speech import scenes, voice_sets
+from benchmarks.speech import scenes, sentences, voice_sets
 from tests.support.sounds import noise, read
 from vivavoce_common.contracts.results import Span
 from vivavoce_common.spans import lies_in, overlap, seconds_in
+from vivavoce_speech.evaluation.scoring import count_errors
 from vivavoce_speech.measures.pace import words_per_minute
 
 WORDLESS = ("speech/music_", "video/mediarecorder_")
 SCENE_ANSWERS = 12
+TURKISH_STRIDE = 6
+TURKISH_KINDS = (
+    "Murmur after the answer",
+    "Music after the answer",
+    "Murmur or music before it",
+    "A mislabelled sample rate",
+)
 PITCH_SEMITONES, LATE_SECONDS = 2, 0.5
 """A measure that is further than this from the right one is a false statement."""
 
@@ -54,6 +62,20 @@ def surroundings(analyze, cache):
             f", {f} wrong: {n}" for f, n in faults.items()
         )
         yield Row(kind, f"{SCENE_ANSWERS} answers", accuracy, unwarned)
+
+
+def turkish_surroundings(analyze, _cache):
+    """Whisper writes words for sounds that it cannot make out, where Parakeet writes none."""
+    answers = sentences.sentences("tr")[::TURKISH_STRIDE]
+    for kind in TURKISH_KINDS:
+        added, fillers, unwarned = 0, 0, 0
+        for number, clip in enumerate(answers):
+            result = heard(analyze, scenes.KINDS[kind](read(clip.path), number).sound, "tr")
+            invented = count_errors(clip.reference, result.text, "tr").insertions
+            added, fillers = added + invented, fillers + len(result.fillers)
+            unwarned += invented > 1 and WARNINGS.isdisjoint(result.flags)
+        accuracy = f"{added} words and {fillers} fillers added"
+        yield Row(kind, f"{len(answers)} Turkish sentences", accuracy, unwarned)
 
 
 def several_voices(analyze, _cache):

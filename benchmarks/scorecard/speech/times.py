@@ -3,17 +3,17 @@
 import re
 import tempfile
 from functools import partial
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import LCSseq, Levenshtein
 
 from benchmarks.scorecard.card import Row
 from benchmarks.scorecard.speech.reads import heard
 from benchmarks.speech import peer
 from benchmarks.speech.answers import clips
-from tests.support.sounds import RATE, read
+from tests.support.sounds import RATE, read, silence
 from vivavoce_common.contracts.speech import TextSpan
 from vivavoce_common.spans import between, overlap, seconds_in
 
@@ -22,6 +22,7 @@ ASTRAY_SECONDS = 1.5
 """With a strong accent the aligner loses its place for whole sentences, which are left out."""
 CUT_SHARES = (0.45, 0.8)
 """Where in a recording its upload is cut off."""
+FEW_WORDS = (2, 4)
 
 
 def word_times(analyze, cache):
@@ -59,6 +60,22 @@ def cut_off(analyze, cache):
             added += sum(e.tag == "insert" and e.src_pos == len(begun) for e in edits)
         accuracy = f"{lost} words wrong or lost; {_time_errors(pairs)}"
         yield Row("Cut off", f"{len(pairs)} native, by {model}", accuracy, added)
+
+
+def cut_after_a_sentence(analyze, cache):
+    """Recordings that end a few words into their second sentence, which a model tends to skip."""
+    aligned = _aligned(clips("en", "speech"), cache)
+    found = said = 0
+    for (first, _), (second, words) in pairwise(aligned):
+        for count in FEW_WORDS:
+            start = read(second)[: round(words[:count][-1].end * RATE)]
+            parts = [part / np.abs(part).max() / 2 for part in (read(first), start)]
+            result = heard(analyze, np.concatenate([parts[0], silence(0.3), parts[1]]))
+            begun = [word.text for word in words[:count]]
+            found += LCSseq.similarity(begun, _texts(result)[-count:])
+            said += len(begun)
+    material = f"{len(FEW_WORDS) * (len(aligned) - 1)} just after a sentence's start"
+    yield Row("Cut off", material, f"{found} of its {said} words found")
 
 
 def _aligned(known, cache):

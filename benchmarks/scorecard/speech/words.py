@@ -76,7 +76,8 @@ def long_answers(analyze, _cache):
             reads = [Read(c.path.name, code, c.reference, analyze(c.path, code)) for c in own]
             row = word_errors(f"long answers in {code}, {condition}", reads)
             fillers = sum(len(read.result.fillers) for read in reads)
-            yield replace(row, accuracy=f"{row.accuracy}, {fillers} fillers")
+            mixed = sum("mixed_languages" in read.result.flags for read in reads)
+            yield replace(row, accuracy=f"{row.accuracy}, {fillers} fillers, {mixed} mixed")
 
 
 def _doubt(material, reads):
@@ -109,6 +110,7 @@ def _alone(reads):
     flags = Counter(flag for read in reads for flag in read.result.flags)
     unreliable = seconds_in(span for read in reads for span in read.result.unreliable)
     share = unreliable / sum(read.result.duration_seconds for read in reads)
-    named = ", ".join(f"{flags[flag]} `{flag}`" for flag in ("other_voice", "echo", "noisy"))
+    undue = ("other_voice", "mixed_languages", "wrong_speed", "echo", "noisy")
+    named = ", ".join(f"{flags[flag]} `{flag}`" for flag in undue)
     accuracy = f"{named}; {share:.1%} of the time unreliable"
     return Row("One voice", f"{len(reads)} lone speakers", accuracy, flags["other_voice"])

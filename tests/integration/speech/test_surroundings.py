@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from benchmarks.scorecard.speech import false_statements
+from benchmarks.scorecard.speech.surroundings import false_statements
 from benchmarks.speech import scenes
 from tests.damage import clips
 from tests.support.readings import moving
@@ -114,3 +114,10 @@ def test_years_in_digits_count_as_they_were_said(analyze_by_default):
 def test_strong_accent_that_is_misheard_is_flagged(hear):
     sound = read(recording("accents/mandarin_m_1064.ogg"))[: round(12.5 * RATE)]
     assert hear(scenes.Scene(sound)).flags == ["low_confidence"]
+
+
+def test_whisper_keeps_a_sentence_that_is_really_said_twice(analyze, tmp_path):
+    once = read(SAMPLE / "answer-3.mp4")[: round(3.5 * RATE)]
+    alone = analyze(write(tmp_path / "once.wav", once), "en")
+    twice = analyze(write(tmp_path / "twice.wav", once, noise(1, 0.001), once * 0.7), "en")
+    assert len(twice.words) == pytest.approx(2 * len(alone.words), abs=1)

@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.speech import scenes
-from benchmarks.speech.sentences import recordings
+from benchmarks.speech.sentences import recordings, sentences
 from tests.support.recordings import recording
 from tests.support.sounds import RATE, read, write
 from vivavoce_speech.settings import TURBO
@@ -59,3 +59,17 @@ def test_voice_that_cannot_be_made_out_gets_no_subtitle_credit(turbo, tmp_path):
     result = turbo(write(tmp_path / "garbled.wav", garbled), "tr")
     assert "zlediğiniz" not in result.text
     assert "low_confidence" in result.flags
+
+
+@pytest.mark.parametrize(
+    ("number", "background"), [(3, scenes.music), (4, scenes.music), (4, scenes.murmur)]
+)
+def test_turbo_writes_nothing_over_a_background_after_the_answer(
+    turbo, tmp_path, number, background
+):
+    recording("meetings")  # Skips if the recordings are absent.
+    clip = sentences("tr")[6 * number]
+    scene = scenes.followed_by(read(clip.path), background(8, number), -6 * (number % 3))
+    result = turbo(write(tmp_path / "a.wav", scene.sound), "tr")
+    assert result.text == clip.reference
+    assert (result.pauses, result.fillers) == ([], [])

@@ -51,14 +51,6 @@ def test_subtitle_credit_is_kept_only_where_somebody_says_it(credit):
     assert without_hallucinations(words, voice_until(500)) == words
 
 
-def test_mere_guess_needs_more_than_a_moment_of_voice():
-    guess, short_answer = said("Music", 0.1), said("Evet.", 0.4)
-    assert without_hallucinations(guess, voice_until(10)) == []
-    assert without_hallucinations(short_answer, voice_until(10)) == short_answer
-    mumbled = said("I was there then.", 0.1)
-    assert without_hallucinations(mumbled, voice_until(500)) == mumbled
-
-
 @pytest.mark.parametrize(
     ("text", "is_kept"),
     [
@@ -88,10 +80,3 @@ def test_either_witness_is_enough_to_keep_a_sentence():
     assert without_hallucinations(said("Hard to hear.", 0.2), voice_until(500))
     assert without_hallucinations(said("Softly but clearly.", 0.9), voice_until(0))
     assert not without_hallucinations(said("Some music.", 0.3), voice_until(0))
-
-
-def test_ending_that_had_no_time_to_be_said_is_dropped():
-    heard = said("from both sides", 0.9)
-    assert (
-        without_hallucinations(heard + said("of the world.", 0.3, 45, 1), voice_until(500)) == heard
-    )

@@ -89,10 +89,10 @@ def test_time_to_the_first_word_is_withheld_after_a_gap():
 
 def test_other_voice_keeps_its_words_and_counts_for_no_measure():
     own = said("I led three large teams", 2), said("for five years in Izmir.", 10)
-    other = said("Why?", 0, 240), said("Um, for how long?", 5, 240)
-    result = measure(other[0], own[0], other[1], own[1], voices=[(0, 0.5), (5, 7)])
+    other = said("Why?", 0, 240), said("Um, how long?", 5, 240)
+    result = measure(other[0], own[0], other[1], own[1], voices=[(0, 0.5), (5, 6.5)])
 
-    assert result.text == "Why? I led three large teams Um, for how long? for five years in Izmir."
+    assert result.text == "Why? I led three large teams Um, how long? for five years in Izmir."
     assert (result.flags, len(result.other_voices)) == (["other_voice"], 2)
     assert (result.pauses, result.fillers, result.seconds_to_first_word) == ([], [], 2)
     assert (result.speaking_seconds, result.words_per_minute) == (5, 120)

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from tests.support.sounds import noise, tone
+from vivavoce_speech.asr.interface import PlacedWord
 from vivavoce_speech.asr.whisper.engine import TermBias
+from vivavoce_speech.asr.whisper.grounding import ungrounded
 from vivavoce_speech.asr.whisper.merging import (
     lacks_punctuation,
     punctuated_example,
@@ -78,3 +80,19 @@ def test_word_is_not_placed_in_silence_to_which_the_decoder_attended():
     voiced = (np.arange(400) >= 300) & (np.arange(400) < 340)
     placed = place([first, second], attending(*range(340, 400)), voiced, audible=voiced)
     assert [word.start for word in placed] == pytest.approx([300, 310], abs=5)
+
+
+@pytest.mark.parametrize(
+    ("attended", "is_kept"),
+    [(range(200, 220), True), (range(20), False), (range(400), False)],
+    ids=["said again", "copied", "invented"],
+)
+def test_sentence_is_kept_only_if_one_head_attended_to_its_sound(attended, is_kept):
+    def word(frames):
+        following = np.isin(np.arange(400), frames) / len(frames)
+        idle = np.eye(1, 400)[0]
+        return SpelledWord("Evet.", [1], [np.stack([idle, following, idle])], [0])
+
+    first, second = word(range(20)), word(attended)
+    placed = {first: PlacedWord("Evet.", 0, 20, 1), second: PlacedWord("Evet.", 200, 220, 1)}
+    assert ungrounded(placed) == (set() if is_kept else {second})

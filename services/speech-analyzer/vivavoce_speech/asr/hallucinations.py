@@ -1,26 +1,15 @@
 """Removing hallucinations: text that a model wrote though nobody said it."""
 
 import re
-from collections.abc import Iterator
-from itertools import groupby
 from statistics import geometric_mean
 
 from vivavoce_common.folding import letters
-from vivavoce_common.sentences import ends_sentence
-from vivavoce_speech.asr.interface import PlacedWord
+from vivavoce_speech.asr.interface import PlacedWord, sentences
 from vivavoce_speech.audio.vad import Voice
+from vivavoce_speech.audio.windows import WORD_FRAMES
 
-_CERTAIN_FRAMES, _CERTAIN_SHARE = 8, 0.2
-"""A sentence counts as heard if the voice detector is certain of this many of its frames, and of
-this share of them. It is certain of about half of real speech, and only of moments in music or
-noise."""
-_GUESS_CONFIDENCE, _GUESS_FRAMES = 0.2, 25
-"""A sentence that the model only guessed at needs 0.5 s, which is longer than those moments."""
-_SURE_CONFIDENCE = 0.75
+SURE_CONFIDENCE = 0.75
 """Clear speech scores about 0.9, and text over music or noise about 0.3."""
-_SQUEEZED_FRAMES, _SQUEEZED_CONFIDENCE = 2, 0.5
-"""Several unlikely words in a row that last only 40 ms each are the model's own ending to a
-sentence that the speaker left unfinished."""
 _REPEAT_SHARE = 1 / 3
 """A model is sure of any text that it copies. A person who repeats something takes about as long
 again, so a repeat needs this share of the speech that its words had the first time. One word
@@ -46,10 +35,8 @@ word, though it knows the rest by heart. The end of a part may cut a credit shor
 def without_hallucinations(words: list[PlacedWord], voice: Voice) -> list[PlacedWord]:
     """Keep the sentences of which either the voice detector or the model is sure."""
     kept: list[PlacedWord] = []
-    for sentence in _sentences(_unsqueezed(words)):
-        frames = sum(word.end - word.start for word in sentence)
-        needed = _GUESS_FRAMES if confidence(sentence) < _GUESS_CONFIDENCE else _CERTAIN_FRAMES
-        heard = _certain_frames(sentence, voice) >= max(needed, _CERTAIN_SHARE * frames)
+    for sentence in (words[each] for each in sentences(words)):
+        heard = _certain_frames(sentence, voice) >= WORD_FRAMES
         is_invented = _is_copy(sentence, kept, voice) or _is_guessed_credit(sentence)
         if (heard or is_sure(sentence)) and not is_invented:
             kept += sentence
@@ -59,7 +46,7 @@ def without_hallucinations(words: list[PlacedWord], voice: Voice) -> list[Placed
 def is_sure(words: list[PlacedWord]) -> bool:
     """Whether the model is confident enough of these words to keep them with no other evidence."""
     text = " ".join(word.text for word in words)
-    return confidence(words) >= _SURE_CONFIDENCE and not _SIGN_OFFS.search(text)
+    return confidence(words) >= SURE_CONFIDENCE and not _SIGN_OFFS.search(text)
 
 
 def confidence(words: list[PlacedWord]) -> float:
@@ -85,20 +72,3 @@ def _is_copy(sentence: list[PlacedWord], before: list[PlacedWord], voice: Voice)
 def _is_guessed_credit(sentence: list[PlacedWord]) -> bool:
     is_credit = _CREDITS.match(" ".join(word.text for word in sentence))
     return bool(is_credit) and sentence[0].confidence < _CREDIT_CONFIDENCE
-
-
-def _unsqueezed(words: list[PlacedWord]) -> list[PlacedWord]:
-    kept = []
-    for squeezed, group in groupby(words, lambda word: word.end - word.start <= _SQUEEZED_FRAMES):
-        run = list(group)
-        if not (squeezed and len(run) > 1 and confidence(run) < _SQUEEZED_CONFIDENCE):
-            kept += run
-    return kept
-
-
-def _sentences(words: list[PlacedWord]) -> Iterator[list[PlacedWord]]:
-    first = 0
-    for end, word in enumerate(words, 1):
-        if end == len(words) or ends_sentence(word.text, words[end].text):
-            yield words[first:end]
-            first = end

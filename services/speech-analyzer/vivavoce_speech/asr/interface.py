@@ -1,11 +1,12 @@
 """What the analyzer asks of a speech recognition model, and the words that it gets back."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
+from vivavoce_common.sentences import ends_sentence
 from vivavoce_speech.audio.masks import Mask
 from vivavoce_speech.audio.speech import Speech
 
@@ -29,6 +30,14 @@ def uncovered(words: list[PlacedWord], frames: int) -> Mask:
     for word in words:
         free[word.start : word.end] = False
     return free
+
+
+def sentences(words: list[PlacedWord]) -> Iterator[slice]:
+    first = 0
+    for end, word in enumerate(words, 1):
+        if end == len(words) or ends_sentence(word.text, words[end].text):
+            yield slice(first, end)
+            first = end
 
 
 class Hearing(Protocol):

@@ -9,16 +9,13 @@ from vivavoce_speech.asr.hallucinations import is_sure, without_hallucinations
 from vivavoce_speech.asr.interface import Hearing, PlacedWord, uncovered
 from vivavoce_speech.audio.masks import runs
 from vivavoce_speech.audio.vad import Voice
+from vivavoce_speech.audio.windows import FEW_WORDS_FRAMES, MARGIN_FRAMES
 
-_MISSED_FRAMES = 40
-"""0.8 s of certain speech with no word on it was skipped. Errors in word times are smaller."""
 _MISSED_EDGE_FRAMES = 20
-"""Before the first word or after the last, 0.4 s is enough, because models tend to skip a sentence
-that is cut off."""
+"""Speech counts as skipped if a few words of it got no text. Before the first word or after the
+last, 0.4 s is enough, because models tend to skip a sentence that is cut off."""
 _MOST_RETRIES = 2
 """A skipped stretch is transcribed on its own, and so is what that attempt skips, to this depth."""
-_MARGIN_FRAMES = 10
-"""The voice detector becomes certain of a word up to 0.2 s after its start."""
 _CUT_REACH_FRAMES = 100
 """How far from a skipped stretch a cut may be made. Misplaced words are off by up to two seconds.
 """
@@ -41,8 +38,8 @@ class TwoPassDecoder:
         speech, words = hearing.speech, self._in_parts(hearing, draft, retries)
         # A model guesses at so short a sound, so the words count only if it is sure of them.
         for start, end in missed_stretches(words, speech.voice):
-            if speech.voice.certain[start:end].sum() < _MISSED_FRAMES:
-                start = max([start - _MARGIN_FRAMES, 0, *(w.end for w in words if w.end <= start)])
+            if speech.voice.certain[start:end].sum() < FEW_WORDS_FRAMES:
+                start = max([start - MARGIN_FRAMES, 0, *(w.end for w in words if w.end <= start)])
                 found = self.draft(hearing.part(start, end))
                 if found and is_sure(found):
                     words = sorted([*words, *_moved(found, start)], key=lambda word: word.start)
@@ -53,7 +50,7 @@ class TwoPassDecoder:
     ) -> list[PlacedWord]:
         """If the draft skipped a long stretch, try the window in parts, and keep the better."""
         speech = hearing.speech
-        missed = missed_stretches(draft, speech.voice, _MISSED_FRAMES)
+        missed = missed_stretches(draft, speech.voice, FEW_WORDS_FRAMES)
         if not missed or not retries:
             return draft
         again = []
@@ -71,7 +68,7 @@ def missed_stretches(
     for start, end in runs(uncovered(words, len(voice.certain))):
         spoken = start + np.flatnonzero(voice.certain[start:end])
         is_edge = bool(words) and (start == 0 or end == len(voice.certain))
-        if len(spoken) >= (at_edge if is_edge else _MISSED_FRAMES):
+        if len(spoken) >= (at_edge if is_edge else FEW_WORDS_FRAMES):
             found.append((int(spoken[0]), int(spoken[-1]) + 1))
     return found
 

@@ -20,6 +20,9 @@ _SURE, _LIKELY = 0.5, 0.3
 """A run of likely frames is speech if the model is sure of enough of them."""
 _CERTAIN = 0.9
 """Speech is certain from this probability on. Music and noise reach it only for a moment."""
+CERTAIN_SHARE = 0.3
+"""Sound is plainly a voice if this share of it is certain. Half of real speech or more is, and a
+tenth of a murmur."""
 _SURE_FRAMES = 5
 """A tenth of a second, which is less than the shortest word."""
 _ONSET_FRAMES = 3

@@ -15,6 +15,13 @@ WINDOW_FRAMES = 1500
 PAUSE_SECONDS = 0.5
 """The shortest pause. Shorter silences are breaths and the gaps between words."""
 PAUSE_FRAMES = round(PAUSE_SECONDS / FRAME_SECONDS)
+MARGIN_FRAMES = 6
+"""The 0.12 s on each side of a sound hold its onset and its fading."""
+WORD_FRAMES = 7
+"""The shortest word lasts 0.14 s. Less sound is only the start or the end of one."""
+FEW_WORDS_FRAMES = 40
+"""0.8 s of certain speech holds a few words. Errors in word times are smaller, and the voice
+detector is certain of music or noise only for moments."""
 _SPEECH_BAND_HZ = (200, 6000)
 _EARLIEST_CUT_FRAME = 1100
 """A window is cut after this frame. The eight seconds that remain nearly always hold a breath."""

@@ -8,7 +8,7 @@ from itertools import groupby
 from vivavoce_common.contracts.errors import JobError
 from vivavoce_common.contracts.results import Flag
 from vivavoce_speech.asr.hallucinations import confidence
-from vivavoce_speech.asr.interface import PlacedWord, Recogniser, uncovered
+from vivavoce_speech.asr.interface import PlacedWord, Recogniser
 from vivavoce_speech.asr.two_pass import TwoPassDecoder
 from vivavoce_speech.asr.whisper.recogniser import WhisperRecogniser
 from vivavoce_speech.audio.speech import Speech
@@ -19,8 +19,6 @@ from vivavoce_speech.runtime.cores import Cores
 
 _FLUENT_CONFIDENCE = 0.8
 """Parakeet scores about 0.95 in a language that it knows, and about 0.5 in any other."""
-_UNREAD_SHARE = 0.25
-"""If more of a passage's speech than this has no words, that part may be in another language."""
 _TELLING_FRAMES = 250
 """Under 5 s of speech says less about its language, since a few words in one language can pass for
 fluent speech in another."""
@@ -155,11 +153,9 @@ class LanguageFollower:
         passage = speech.part(start, end)
         spoken = int(passage.voice.likely.sum())
         words = [word for word in draft if start <= word.start < end]
-        unread = passage.voice.likely & uncovered(draft, end)[start:]
         if (
             words
             and confidence(words) >= _FLUENT_CONFIDENCE
-            and unread.sum() <= _UNREAD_SHARE * spoken
             and language_id.written_language(" ".join(word.text for word in words)) == usual
         ):
             window.confirmed_frames += spoken

@@ -22,6 +22,8 @@ from vivavoce_speech.asr.two_pass import TwoPassDecoder
 from vivavoce_speech.asr.whisper.recogniser import WhisperRecogniser
 from vivavoce_speech.audio.masks import Mask, runs
 from vivavoce_speech.audio.speech import Speech
+from vivavoce_speech.audio.vad import CERTAIN_SHARE
+from vivavoce_speech.audio.windows import FEW_WORDS_FRAMES
 from vivavoce_speech.settings import PARAKEET_LANGUAGES
 
 _FEWEST_SPOKEN_FRAMES = 60
@@ -35,15 +37,10 @@ SURE_OF_LANGUAGE = 0.7
 """Under this probability, detection goes on to the next window. If it stays under, the result is
 flagged."""
 _DETECTION_WINDOWS = 3
-_CERTAIN_FRAMES, _CERTAIN_SHARE = 40, 0.3
-"""Sound is plainly speech if the voice detector is certain of this many frames, and of this share.
-It is certain of most real speech, and only of moments in music or noise."""
 _WORD_FRAMES = 15
 """0.3 s of certain speech is enough for detection. An answer may be one word, which a large model
 can transcribe though the small one cannot."""
 _MARGIN_FRAMES = 8
-_FULL_WEIGHT_FRAMES = 125
-"""A passage with under 2.5 s of speech counts for less."""
 _LEAST_PROBABILITY = 0.002
 """The floor of a probability, so that no single passage can rule a language out."""
 _ACCENT_COST = log(8)
@@ -90,22 +87,18 @@ def passages(spoken: Mask) -> list[tuple[int, int]]:
 
 @dataclass(frozen=True)
 class Opinion:
-    """The probability of each language in one passage, and how much that passage counts."""
+    """The probability of each language in one passage."""
 
     probabilities: Mapping[str, float]
-    weight: float = 1.0
 
     def evidence(self, language: str) -> float:
         alike = next((group for group in _ALIKE if language in group), {language})
         probability = sum(self.probabilities.get(each, 0) for each in alike)
-        return self.weight * log(max(probability, _LEAST_PROBABILITY))
+        return log(max(probability, _LEAST_PROBABILITY))
 
 
 def listen(checker: WhisperRecogniser, passage: Speech) -> Opinion:
-    spoken = int(passage.voice.likely.sum())
-    return Opinion(
-        checker.hear(_trimmed(passage)).languages(), min(spoken / _FULL_WEIGHT_FRAMES, 1)
-    )
+    return Opinion(checker.hear(_trimmed(passage)).languages())
 
 
 def likeliest_languages(opinions: Sequence[Opinion], usual: str, last: str) -> list[str]:
@@ -117,7 +110,7 @@ def likeliest_languages(opinions: Sequence[Opinion], usual: str, last: str) -> l
     pooled: defaultdict[str, float] = defaultdict(float)
     for opinion in opinions:
         for language, probability in opinion.probabilities.items():
-            pooled[language] += probability * opinion.weight
+            pooled[language] += probability
     # The order settles a tie between languages that are alike.
     languages = dict.fromkeys([usual, last, *sorted(pooled, key=lambda each: -pooled[each])])
     paths: dict[str, tuple[float, list[str]]] = {last: (0.0, [])}
@@ -126,7 +119,7 @@ def likeliest_languages(opinions: Sequence[Opinion], usual: str, last: str) -> l
         switched, grown = (best - _SWITCH_COST, best_path), {}
         for language in languages:
             score, path = max(paths.get(language, switched), switched, key=lambda path: path[0])
-            doubt = 0 if language == usual else _ACCENT_COST * opinion.weight
+            doubt = 0 if language == usual else _ACCENT_COST
             grown[language] = score + opinion.evidence(language) - doubt, [*path, language]
         paths = grown
     return max(paths.values(), key=lambda path: path[0])[1]
@@ -200,9 +193,9 @@ def _text_identifier() -> LanguageIdentifier:
     return identifier
 
 
-def _is_plainly_speech(speech: Speech, fewest: int = _CERTAIN_FRAMES) -> bool:
+def _is_plainly_speech(speech: Speech, fewest: int = FEW_WORDS_FRAMES) -> bool:
     certain, likely = int(speech.voice.certain.sum()), int(speech.voice.likely.sum())
-    return certain >= max(fewest, _CERTAIN_SHARE * likely)
+    return certain >= max(fewest, CERTAIN_SHARE * likely)
 
 
 def _trimmed(speech: Speech) -> Speech:

@@ -45,8 +45,9 @@ _DROWNED_FRAMES = round(1 / FRAME_SECONDS)
 """Noise counts only if it lasts a second. A cough or a knock hides no more than a word."""
 PHRASE_SECONDS = 2
 """Less speech than this may be a stray word or an exclamation, and says little of the answer."""
-_EQUAL_SHARE = 2 / 3
-"""If another voice talks for this share of the main voice's time, either may be the candidate."""
+_EQUAL_SHARE = 1 / 2
+"""If another voice is marked for this share of the main voice's time, either may be the candidate.
+Two who talk equally long reach less than 1, since some of the other's speech goes unmarked."""
 
 
 def expected_error_rate(transcript: Transcript, model_of: Callable[[str], str]) -> float:

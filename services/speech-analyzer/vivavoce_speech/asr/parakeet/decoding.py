@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from statistics import geometric_mean
 
+from vivavoce_speech.asr.hallucinations import SURE_CONFIDENCE
 from vivavoce_speech.asr.parakeet.spelling import Speller
 from vivavoce_speech.asr.parakeet.transducer import Token, Transducer
 from vivavoce_speech.runtime.sessions import Floats
@@ -11,8 +12,6 @@ from vivavoce_speech.runtime.sessions import Floats
 _EARLY_STEPS = 3
 """A word that is found fewer steps than this before the next token is only that token, heard early.
 """
-_SURE_PROBABILITY = 0.75
-"""Words that were said score about 0.9, and those that only continue the text under 0.7."""
 
 _NAMES = {"++": "plus plus", "+": "plus", "#": "sharp", "&": "and", "@": "at"}
 _ENDINGS = ("++", "#")
@@ -43,7 +42,7 @@ def decode(sound: Floats, transducer: Transducer, speller: Speller) -> list[Toke
         for step, likeliest in enumerate(chances.argmax(axis=1).tolist(), stop.start + 1):
             if speller.opens_word(likeliest):
                 passed = transducer.greedy(sound[:end], stop.before, step)
-                if geometric_mean(token.probability for token in passed) >= _SURE_PROBABILITY:
+                if geometric_mean(token.probability for token in passed) >= SURE_CONFIDENCE:
                     comma = replace(stop, number=speller.comma)
                     tokens[at - 1 :] = [comma, *transducer.greedy(sound, stop.before, step)]
                 break

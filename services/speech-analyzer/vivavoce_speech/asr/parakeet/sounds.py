@@ -31,9 +31,6 @@ _DEVIATION = 0.8
 """For each kind, the mean of three features: the middle band's level, and the levels of the high
 and the low band relative to it. They are in standard deviations of the speaker's own speech, and
 were fitted on 11 speakers of English."""
-_LEAST_FIT = -5
-"""The lowest score of a frame. No single frame may rule a kind out, since spelling is a poor guide
-to sound."""
 
 
 def spelt(word: str) -> list[int]:
@@ -53,4 +50,4 @@ def fits(samples: Samples, voiced: Mask) -> NDArray[np.float64]:
     levels = (levels - levels[voiced].mean(axis=0)) / (levels[voiced].std(axis=0) + 1e-6)
     scores = -0.5 * (((levels[:, None] - _MEANS) / _DEVIATION) ** 2).sum(axis=2)
     scores -= np.logaddexp.reduce(scores, axis=1, keepdims=True) - np.log(len(_MEANS))
-    return np.asarray(np.maximum(scores, _LEAST_FIT))
+    return np.asarray(scores)

@@ -15,7 +15,7 @@ from vivavoce_speech.asr.interface import LONGEST_STOP_FRAMES, PlacedWord, uncov
 from vivavoce_speech.asr.parakeet import sounds
 from vivavoce_speech.audio.masks import Mask, bridged, runs
 from vivavoce_speech.audio.speech import Speech
-from vivavoce_speech.audio.windows import FRAME_SAMPLES
+from vivavoce_speech.audio.windows import FRAME_SAMPLES, MARGIN_FRAMES
 
 Table = NDArray[np.float64]
 
@@ -24,31 +24,21 @@ _VOWEL_STATES = 3
 """A vowel lasts about three times as long as a consonant."""
 _LAG_FRAMES = 2
 """On average, a token comes this long after its sound."""
-_START_SPREAD_FRAMES, _END_SPREAD_FRAMES = 3, 6
+_SPREAD_FRAMES = 4
 """A word's start or end costs 1 for each such distance that it lies from its token's time."""
-_CUT_FRAMES, _HURRIED_FRAMES, _HURRIED_SPREAD_FRAMES = 5, 150, 20
-"""A sound with speech in its last 0.1 s was cut off. The model then writes the words of the last 3
-s earlier and earlier, to make room for the rest of the sentence. So those words may lie further
-after their tokens."""
+_HURRIED_FRAMES, _HURRIED_SPREAD_FRAMES = 150, 20
+"""Where speech is cut off, the model writes the words of the last 3 s earlier and earlier, to make
+room for the rest of the sentence. So those words may lie further after their tokens."""
 _SOUND_WEIGHT = 0.4
 """Neighbouring frames are strongly correlated, so each one's evidence gets less than full weight.
 """
-_SKIP_COST = 4
-"""The cost of skipping a letter that is not pronounced."""
-_STOP_COST, _SILENCE_COST, _WORDLESS_COST, _LEFT_OUT_COST = 0.5, 3, 3, 20
-"""The cost of giving a word a frame that is, in this order: in a short silence, in a long silence,
-in speech that belongs to no word, or just after a silence that was cut out before encoding."""
+_MISFIT_COST = 3
+"""The cost of skipping a letter that is not pronounced, and of giving a word a frame that lies in a
+long silence or in speech that belongs to no word."""
 _VOICED_PAUSE_COST = 1
-_UNMARKED_PAUSE_COST = 2
-"""A pause is less likely after a word that has no punctuation."""
 _ONSET_FRAMES, _TAIL_FRAMES = 12, 30
 """Speech that starts this long before a phrase's first token, or goes on this long after a token,
 belongs to no word. It is a filler, or words that were missed."""
-_EARLY_FRAMES = 15
-"""A sentence's first token may come this long before the previous sentence's speech has ended."""
-_LEAST_DOUBT = 0.01
-"""The alignment may end before the last words. Each state that it leaves out has the probability
-that its word is wrong, and at least this much."""
 _LEAST_CHANCE = 1e-100
 
 
@@ -72,16 +62,16 @@ def place(drafted: list[PlacedWord], speech: Speech, heard: NDArray[np.intp]) ->
     voiced = speech.voice.likely[heard]
     starts, ends = np.array([(word.start, word.end - _LAG_FRAMES) for word in drafted]).T
     entering = np.ones((len(heard), len(kinds)))
-    entering[:, firsts] = _nearness(starts, _START_SPREAD_FRAMES, voiced)
-    entering[:, pauses] = _nearness(ends, _END_SPREAD_FRAMES, voiced)
-    unmarked = [at for word, at in zip(drafted, pauses, strict=True) if word.text[-1].isalnum()]
-    entering[:, unmarked] *= np.exp(-_UNMARKED_PAUSE_COST)
-    skipping = np.full(len(kinds), np.exp(-_SKIP_COST))
+    entering[:, firsts] = _nearness(starts, voiced)
+    entering[:, pauses] = _nearness(ends, voiced)
+    skipping = np.full(len(kinds), np.exp(-_MISFIT_COST))
     skipping[pauses], skipping[firsts] = 1, 0
     fitting = np.exp(_frame_scores(drafted, speech, heard))[:, kinds]
+    # The alignment may end before the last words. Each state that it leaves out has the probability
+    # that its word is wrong.
     doubts = np.ones(len(kinds))
     for word, first, pause in zip(drafted, firsts, pauses, strict=True):
-        doubts[first:pause] = max(1 - word.confidence, _LEAST_DOUBT)
+        doubts[first:pause] = 1 - word.confidence
     ending = np.append(doubts[:0:-1].cumprod()[::-1], 1)
     left = _leaving_frames(fitting, entering + _LEAST_CHANCE, skipping, ending)
 
@@ -94,22 +84,19 @@ def place(drafted: list[PlacedWord], speech: Speech, heard: NDArray[np.intp]) ->
     return placed
 
 
-def _nearness(tokens: NDArray[np.intp], spread: int, voiced: Mask) -> Table:
+def _nearness(tokens: NDArray[np.intp], voiced: Mask) -> Table:
     """Frames by tokens: how likely the frame is to be the token's true time, up to 1."""
     behind = np.arange(len(voiced))[:, None] - tokens
     hurry = np.clip(1 - (len(voiced) - tokens) / _HURRIED_FRAMES, 0, 1)
-    slack = _HURRIED_SPREAD_FRAMES * hurry * voiced[-_CUT_FRAMES:].any()
-    return np.asarray(np.exp(-np.abs(behind) / (spread + slack * (behind > 0))))
+    slack = _HURRIED_SPREAD_FRAMES * hurry * voiced[-MARGIN_FRAMES:].any()
+    return np.asarray(np.exp(-np.abs(behind) / (_SPREAD_FRAMES + slack * (behind > 0))))
 
 
 def _frame_scores(drafted: list[PlacedWord], speech: Speech, heard: NDArray[np.intp]) -> Table:
     """How well each frame fits each kind of sound and, in the last column, a pause."""
     voiced = speech.voice.likely[heard]
     phrases = bridged(speech.voice.likely, LONGEST_STOP_FRAMES)[heard]
-    costs = np.select(
-        [np.diff(heard, prepend=heard[0]) > 1, _wordless(drafted, phrases), ~phrases, ~voiced],
-        [_LEFT_OUT_COST, _WORDLESS_COST, _SILENCE_COST, _STOP_COST],
-    )
+    costs = _MISFIT_COST * (~phrases | _wordless(drafted, phrases))
     fits = sounds.fits(speech.samples.reshape(-1, FRAME_SAMPLES)[heard], voiced)
     return np.column_stack([_SOUND_WEIGHT * fits - costs[:, None], -_VOICED_PAUSE_COST * voiced])
 
@@ -118,17 +105,10 @@ def _wordless(drafted: list[PlacedWord], phrases: Mask) -> Mask:
     """The frames of speech that lie too far from any token to belong to a word."""
     wordless = np.zeros_like(phrases)
     for start, end in runs(phrases & uncovered(drafted, len(phrases))):
-        has_word = (start > 0 and phrases[start - 1]) or _is_opened(start, drafted, phrases)
-        is_cut = end > len(phrases) - _CUT_FRAMES
+        has_word = start > 0 and phrases[start - 1]
+        is_cut = end > len(phrases) - MARGIN_FRAMES
         wordless[start:end] = end - start >= (_TAIL_FRAMES if has_word or is_cut else _ONSET_FRAMES)
     return wordless
-
-
-def _is_opened(start: int, drafted: list[PlacedWord], phrases: Mask) -> bool:
-    """Whether the phrase at `start` had its first word written early, before the silence."""
-    before = [word for word in drafted if word.start < start]
-    opens = len(before) == 1 or (len(before) > 1 and not before[-2].text[-1].isalnum())
-    return opens and bool(phrases[before[-1].start : start].sum() <= _EARLY_FRAMES)
 
 
 def _leaving_frames(fitting: Table, entering: Table, skipping: Table, ending: Table) -> list[int]:

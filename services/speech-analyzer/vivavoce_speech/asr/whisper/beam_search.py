@@ -8,6 +8,7 @@ import numpy as np
 from vivavoce_speech.asr.whisper.checkpoint import Config
 from vivavoce_speech.asr.whisper.engine import Draft, TermBias, looped_tokens, token_limit
 from vivavoce_speech.audio.masks import Mask, widened
+from vivavoce_speech.audio.windows import FEW_WORDS_FRAMES
 from vivavoce_speech.runtime.sessions import Floats, log_softmax
 
 Prefix = tuple[int, ...]
@@ -18,9 +19,6 @@ Extended = tuple[Prefix, Floats, Floats]
 _BEAM_MARGIN = 3.0
 """A beam is dropped if its log probability is this far under the best. One that is 20 times less
 likely seldom recovers, so clear speech is decoded with only one or two beams."""
-_SKIPPED_FRAMES = 40
-"""While 0.8 s of certain speech is still ahead, the text may not end, and the next segment must
-start within the first half of that speech."""
 _TOKEN_REACH_FRAMES = 20
 """A token accounts for the speech within 0.4 s of where the decoder attended as it wrote it."""
 _REJOINED_TOKENS = 4
@@ -119,13 +117,15 @@ class Search:
         scores[config.suppress_tokens] = -np.inf
         written = (self._start, self._start, *beam.written)
         latest = max(written)
-        follows_text, follows_one_time = written[-1] < end, written[-2] < end < written[-1]
         # A segment's end is followed by the next one's start, and that by text.
+        follows_text, follows_one_time = written[-1] < end, written[-2] < end < written[-1]
+        # While a few words are still ahead, the text may not end, and the next segment must start
+        # within the first half of them.
         ahead = self._spoken[self._spoken >= latest - config.first_timestamp_id]
-        must_go_on = len(ahead) >= _SKIPPED_FRAMES
+        must_go_on = len(ahead) >= FEW_WORDS_FRAMES
         times = scores[latest + follows_text :]
         if must_go_on and follows_one_time:
-            times = scores[latest : config.first_timestamp_id + ahead[_SKIPPED_FRAMES // 2] + 1]
+            times = scores[latest : config.first_timestamp_id + ahead[FEW_WORDS_FRAMES // 2] + 1]
         has_time = len(times) and (follows_text or follows_one_time)
         chances = np.append(scores[: end + 1], np.logaddexp.reduce(times) if has_time else -np.inf)
         if follows_one_time:
@@ -173,5 +173,5 @@ def most_complete(ranked: list[Draft], spoken: Mask) -> Draft:
         peaks = (heads.sum(axis=0).argmax() for heads in draft.attention[: len(draft.tokens)])
         attended[[peak for peak in peaks if peak < len(spoken)]] = True
         skipped.append(int((spoken & ~widened(attended, _TOKEN_REACH_FRAMES)).sum()))
-    tolerated = min(skipped) + _SKIPPED_FRAMES
+    tolerated = min(skipped) + FEW_WORDS_FRAMES
     return next(draft for draft, count in zip(ranked, skipped, strict=True) if count < tolerated)

@@ -8,6 +8,7 @@ import numpy as np
 
 from vivavoce_speech.asr.interface import Memory, PlacedWord
 from vivavoce_speech.asr.whisper.engine import Draft, Encoding, Engine, TermBias
+from vivavoce_speech.asr.whisper.grounding import ungrounded
 from vivavoce_speech.asr.whisper.merging import (
     HESITANT_CONTEXTS,
     Words,
@@ -21,7 +22,8 @@ from vivavoce_speech.asr.whisper.timing import place
 from vivavoce_speech.audio.masks import Mask, runs, widened
 from vivavoce_speech.audio.speech import Speech
 from vivavoce_speech.audio.vad import background_power
-from vivavoce_speech.audio.windows import frame_power
+from vivavoce_speech.audio.windows import MARGIN_FRAMES, WORD_FRAMES, frame_power
+from vivavoce_speech.runtime.sessions import Floats
 
 _ABOVE_BACKGROUND = 4
 """A frame 6 dB above the background counts as sound, since it may be speech that the voice detector
@@ -29,10 +31,6 @@ missed. Whisper misses anything fainter too."""
 _INAUDIBLE = 10 ** (-50 / 10)
 """A frame this far under the loudest is silent. This is for noise suppression, which leaves no
 background to compare with."""
-_MARGIN_FRAMES = 6
-"""The 0.12 s on each side of a sound hold its onset and its fading."""
-_SHORTEST_WORD_FRAMES = 7
-"""Less sound than 0.14 s is only the end of the word before."""
 
 
 class WhisperRecogniser:
@@ -73,7 +71,7 @@ class WhisperHearing:
         return {token.strip("<|>"): share for token, share in self.encoding.languages().items()}
 
     def read(self, language: str, terms: tuple[str, ...] = ()) -> list[PlacedWord]:
-        start, frames = self.start, len(self.speech.voice.likely)
+        start = self.start
         spoken = self.window.voice.certain[: start + _last_word_start(self.speech) + 1]
 
         def drafts(*contexts: str) -> list[Draft]:
@@ -93,23 +91,36 @@ class WhisperHearing:
             words = with_punctuation(words, words_of(punctuated), language)
         if second:
             words = merge(words, words_of(second[0]), language)
+        return self._placed(words, plain.attention[-1])
+
+    def _placed(self, words: Words, ending: Floats) -> list[PlacedWord]:
+        """The words that were said in this speech, each with its frames."""
+        start, frames = self.start, len(self.speech.voice.likely)
+        audible = widened(_sounding(self.window), MARGIN_FRAMES)[start:]
+        places = place(words, ending, self.window.voice.likely[start:], audible)
         # A draft goes on to the end of its segment, which may lie after the part.
-        audible = widened(_sounding(self.window), _MARGIN_FRAMES)[start:]
-        placed = place(words, plain.attention[-1], self.window.voice.likely[start:], audible)
-        return [replace(w, end=min(w.end, frames)) for w in placed if w.start + w.end <= 2 * frames]
+        inside = {
+            word: replace(at, end=min(at.end, frames))
+            for word, at in zip(words, places, strict=False)
+            if at.start + at.end <= 2 * frames
+        }
+        if invented := ungrounded(inside):
+            # They took frames from the words beside them, so those are placed again.
+            return self._placed([word for word in words if word not in invented], ending)
+        return list(inside.values())
 
 
 def empty_frames(speech: Speech) -> Mask:
     """The frames in which there is nothing to hear, which the encoder may skim."""
     empty = np.zeros(len(speech.voice.likely), bool)
     for start, end in runs(~_sounding(speech)):
-        empty[start + _MARGIN_FRAMES : max(end - _MARGIN_FRAMES, 0)] = True
+        empty[start + MARGIN_FRAMES : max(end - MARGIN_FRAMES, 0)] = True
     return empty
 
 
 def _last_word_start(speech: Speech) -> int:
     """The last frame at which a word can start. Text that starts later is a hallucination."""
-    last = np.flatnonzero(_sounding(speech))[-_SHORTEST_WORD_FRAMES:]
+    last = np.flatnonzero(_sounding(speech))[-WORD_FRAMES:]
     return int(last[0]) if len(last) else 0
 
 

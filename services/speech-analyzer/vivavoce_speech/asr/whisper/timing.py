@@ -11,12 +11,8 @@ from vivavoce_speech.asr.whisper.spelling import SpelledWord
 from vivavoce_speech.audio.masks import Mask, bridged, runs
 from vivavoce_speech.runtime.sessions import Floats
 
-_LONGEST_TOKEN_FRAMES = 60
-"""A word that seems to last over 1.2 s a token also covers speech that the draft left out."""
 _LEAD_FRAMES = 3
 """Attention moves on to a word this long before forced alignment says that it starts."""
-_SHORTEST_WORD_FRAMES = 7
-"""Less speech than 0.14 s after a silence is the onset of the next word."""
 _LONGEST_TAIL_FRAMES = 20
 """Attention leaves a word up to 0.4 s before the voice does."""
 
@@ -42,26 +38,12 @@ def place(
         first, after = offset + word.spoken[0], offset + word.spoken[-1] + 1
         offset += len(word.attention)
         start, end = int(starts[first]), int(starts[after])
-        if end > start:
-            pull = affinities[first:after, start:end].max(axis=0).clip(0) ** 2
-            longest = (after - first) * _LONGEST_TOKEN_FRAMES
-            start, end = (start + at for at in _spoken_part(pull, speech[start:end], longest))
+        # The decoder already attends to a word during the pause before it, so the word is the last
+        # run of speech in its frames.
+        if spoken := runs(speech[start:end]):
+            start, end = (start + at for at in spoken[-1])
         placed.append(PlacedWord(word.text, start, end, word.confidence))
     return _with_tails(placed, speech)
-
-
-def _spoken_part(pull: Floats, speech: Mask, longest: int) -> tuple[int, int]:
-    """Trim a word to its speech, since the alignment gives silent frames to some token too."""
-    parts = runs(speech) or [(0, len(pull))]
-    start, end = parts[-1]
-    # The decoder already attends to a word during the pause before it, so the last part is most
-    # likely the word.
-    if end - start < _SHORTEST_WORD_FRAMES:
-        start, end = max(parts, key=lambda part: pull[slice(*part)].sum())
-    if end - start > longest:
-        start += int(np.convolve(pull[start:end], np.ones(longest), "valid").argmax())
-        end = start + longest
-    return start, end
 
 
 def _with_tails(words: list[PlacedWord], speech: Mask) -> list[PlacedWord]:
