@@ -11,7 +11,7 @@ from typing import Any
 from unittest.mock import patch
 
 from benchmarks.scorecard import face
-from benchmarks.scorecard.card import Cache
+from benchmarks.scorecard.card import Cache, print_changes
 
 OFF: dict[str, tuple[str, dict[str, Any]]] = {
     "corner_rise": ("events.smiles", {"CORNER_RISE": -math.inf}),
@@ -37,14 +37,7 @@ def main():
     for name in sys.argv[1:] or OFF:
         module, values = OFF[name]
         with patch.multiple(f"vivavoce_face.{module}", **values):
-            rows = zip(usual, face.score(cache), strict=True)
-            changed = [(was, now) for was, now in rows if was != now]
-        print(f"Without {name}, {len(changed)} rows change", flush=True)
-        for was, now in changed:
-            print(
-                f"    {now.measure}, {now.material}: {was.accuracy} → {now.accuracy}; "
-                f"false {was.false_statements} → {now.false_statements}"
-            )
+            print_changes(name, usual, face.score(cache))
 
 
 if __name__ == "__main__":

@@ -55,3 +55,14 @@ def print_rows(part: str, rows: Iterable[Row]) -> None:
     for row in rows:
         false = "" if row.false_statements is None else row.false_statements
         print(f"| {row.measure} | {row.material} | {row.accuracy} | {false} |", flush=True)
+
+
+def print_changes(rule: str, usual: Iterable[Row], without: Iterable[Row]) -> None:
+    """The rows that change when a rule is switched off."""
+    changed = [(was, now) for was, now in zip(usual, without, strict=True) if was != now]
+    print(f"Without {rule}, {len(changed)} rows change", flush=True)
+    for was, now in changed:
+        print(
+            f"    {now.measure}, {now.material}: {was.accuracy} → {now.accuracy}; "
+            f"false {was.false_statements} → {now.false_statements}"
+        )
