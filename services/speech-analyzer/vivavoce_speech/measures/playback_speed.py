@@ -1,6 +1,6 @@
 """Finding sound that plays too fast or too slowly, as it does with a mislabelled sample rate.
 
-The picture's length can show it, and so can a pitch or a pace that no adult has. But a slowed woman
+The picture's length can show it, and so can a pitch that no adult has. But a slowed woman
 sounds much like a slow man. What tells them apart is that a small Whisper reads her better once the
 speed is corrected.
 """
@@ -17,8 +17,7 @@ from vivavoce_speech.measures.reliability import PHRASE_SECONDS
 from vivavoce_speech.transcript.assembly import Transcript
 
 _ADULT_HZ = (60, 350)
-_MOST_LETTERS_A_SECOND = 25
-"""The widest range of a speaking voice's median pitch, and the fastest speech within words."""
+"""The widest range of a speaking voice's median pitch."""
 _USUAL_BRISKNESS = (1500, 4000)
 """Pitch times letters a second, for most people. Half the speed gives a quarter of it."""
 _TESTED_FRAMES = 400
@@ -34,17 +33,16 @@ def is_at_wrong_speed(
     if not (seconds := seconds_in(words := transcript.answer())):
         return False
     coverage, pitch = sound.recording.sound, transcript.pitch.pitch(words)
-    pace = sum(map(str.isalpha, "".join(word.text for word in words))) / seconds
 
     def is_human(speed: float) -> bool:
-        is_adult = pitch is None or _ADULT_HZ[0] < pitch.median_hz / speed < _ADULT_HZ[1]
-        return is_adult and pace / speed < _MOST_LETTERS_A_SECOND
+        return pitch is None or _ADULT_HZ[0] < pitch.median_hz / speed < _ADULT_HZ[1]
 
     fits_picture_better = coverage.other_speed is not None and is_human(coverage.other_speed)
     if coverage.overruns or fits_picture_better or (seconds >= PHRASE_SECONDS and not is_human(1)):
         return True
     if pitch is None:
         return _is_clearer(sound, [2, 1 / 2], language, checker)
+    pace = sum(map(str.isalpha, "".join(word.text for word in words))) / seconds
     is_usual = _USUAL_BRISKNESS[0] < pitch.median_hz * pace < _USUAL_BRISKNESS[1]
     by = 2 if 2 * pitch.median_hz < _ADULT_HZ[1] else 1 / 2
     return (doubted or not is_usual) and _is_clearer(sound, [by], language, checker)

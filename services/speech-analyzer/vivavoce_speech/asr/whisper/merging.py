@@ -24,8 +24,6 @@ HESITANT_CONTEXTS = {
 
 _ADDED_CONFIDENCE = 0.5
 """Words that only the hesitant draft has, such as a filler, must be likelier than not."""
-_AGREEING_SHARE = 0.5
-"""A hesitant draft is ignored if a smaller share of its words than this is in the plain one."""
 _ECHO_WORDS = 3
 """If this many words in a row are also in the prompt, they were copied from it and not heard."""
 _UNPUNCTUATED_WORDS = 30
@@ -50,8 +48,7 @@ def merge(plain: Words, hesitant: Words, language: str) -> Words:
         if is_same:
             twins.update(zip(ours, theirs, strict=True))
         merged += ours if is_same else _reconcile(ours, theirs, language)
-    spoken = [word for word in hesitant if not is_hesitation(word.text, language)]
-    if not twins or len(twins) < _AGREEING_SHARE * len(spoken):
+    if not twins:
         return plain
     # Next to an added word, the draft that it came from has the right capital and comma.
     added = set(merged) - set(plain)
