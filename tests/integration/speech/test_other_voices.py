@@ -74,11 +74,12 @@ def test_voice_that_says_none_of_the_words_is_not_marked(segmenter, answer, ques
     assert overheard(segmenter, parts, [Span(start=5.5, end=20.5)]) == []
 
 
-def test_talk_over_the_main_speaker_in_a_meeting_is_marked(segmenter):
+@pytest.mark.parametrize(("name", "found"), [("trn09", 0.6), ("trn08", 0.35)])
+def test_talk_over_the_main_speaker_in_a_meeting_is_marked(segmenter, name, found):
     recording("meetings")
-    (meeting,) = (case for case in voice_sets.meetings() if "trn09" in case.name)
+    (meeting,) = (case for case in voice_sets.meetings() if name in case.name)
     marked, true = ticks(spans(segmenter, meeting.sound), meeting), ticks(meeting.others, meeting)
-    assert marked[true].mean() > 0.6
+    assert marked[true].mean() > found
     assert true[marked].mean() > 0.95
 
 

@@ -92,11 +92,14 @@ def _other_voices(
     total = np.pad(np.maximum(overlapping - LIKELY, 0), (_NEAR_STEPS, 0)).cumsum()
     is_talked_over = (total[_NEAR_STEPS:] - total[:-_NEAR_STEPS] >= _SURE_OVERLAP).any()
     long_turns = (turn for turn in main.suspects if len(turn.alone) >= _SURE_STEPS)
-    if not is_talked_over and not any(main.differs(turn, _SURE) for turn in long_turns):
+    if not is_talked_over and not any(
+        main.differs(turn, _SURE, equalise=True) for turn in long_turns
+    ):
         return []
+    # Someone else is surely there, so a voice from another place in the room is probably theirs.
     marked, spoken = overlapping >= LIKELY, np.zeros(spool.length, bool)
     for turn in main.suspects:
-        marked[turn.alone] |= main.differs(turn, LIKELY)
+        marked[turn.alone] |= main.differs(turn, LIKELY, equalise=False)
     for turn in turns:
         spoken[turn.alone] = True
     for start, end in runs(~marked):

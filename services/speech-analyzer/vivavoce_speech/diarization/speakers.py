@@ -38,13 +38,13 @@ class MainSpeaker:
         self._speech = np.sort(np.concatenate([np.zeros(0, np.int64), *(t.alone for t in own)]))
         self.suspects = [turn for turn in turns if turn not in own or turn.is_lesser_speaker]
         """The turns that may be someone else's."""
-        self._heard: dict[tuple[Turn, int], float] = {}
 
-    def differs(self, turn: Turn, by: float) -> bool:
+    def differs(self, turn: Turn, by: float, equalise: bool) -> bool:
         """Whether the turn differs from the main voice by at least `by`, on a scale from 0 to 1.
 
         The difference is the mean over several samples of the main voice. The answer is False if
-        too little of the main speaker was heard to tell.
+        too little of the main speaker was heard to tell. With `equalise`, a change of microphone or
+        distance is no difference.
         """
         speech = np.setdiff1d(self._speech, turn.alone)
         if len(speech) < _SAMPLE_STEPS:
@@ -52,14 +52,14 @@ class MainSpeaker:
         nearest = float(np.searchsorted(speech, turn.alone[0]) / len(speech))
         comparisons = [(nearest, 0.5), *_PLACES]
         spare = (1 - by) * len(comparisons)
-        for number, (place, own_place) in enumerate(comparisons):
-            if (turn, number) not in self._heard:
-                reference, sample = _equalised(
-                    self._sample(speech, place, _REFERENCE_STEPS),
-                    self._sample(turn.alone, own_place, _SAMPLE_STEPS),
-                )
-                (self._heard[turn, number],) = _differences(self._segmenter, reference, [sample])
-            if (spare := spare - (1 - self._heard[turn, number])) < 0:
+        for place, own_place in comparisons:
+            pair = [
+                self._sample(speech, place, _REFERENCE_STEPS),
+                self._sample(turn.alone, own_place, _SAMPLE_STEPS),
+            ]
+            reference, sample = _equalised(*pair) if equalise else pair
+            (difference,) = _differences(self._segmenter, reference, [sample])
+            if (spare := spare - (1 - difference)) < 0:
                 return False
         return True
 
