@@ -32,7 +32,7 @@ room for the rest of the sentence. So those words may lie further after their to
 _SOUND_WEIGHT = 0.4
 """Neighbouring frames are strongly correlated, so each one's evidence gets less than full weight.
 """
-_MISFIT_COST = 3
+_MISFIT_COST = 4
 """The cost of skipping a letter that is not pronounced, and of giving a word a frame that lies in a
 long silence or in speech that belongs to no word."""
 _VOICED_PAUSE_COST = 1
