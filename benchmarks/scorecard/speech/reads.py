@@ -75,6 +75,6 @@ def _parts(whole):
 
 def word_errors(material, reads):
     errors = sum((read.errors for read in reads), Errors())
-    rate = errors.word_error_rate
+    rate = errors.word_error_rate or 0
     accuracy = f"{rate:.1%} word errors ({rate * errors.words:.0f} of {errors.words})"
     return Row("Words", f"{len(reads)} {material}", accuracy)
