@@ -42,6 +42,13 @@ def test_speaker_whom_the_model_splits_in_two_is_not_marked(segmenter, name):
     assert spans(segmenter, read(recording(f"accents/mandarin_{name}.ogg"))) == []
 
 
+def test_speakers_own_odd_phrase_is_not_marked_with_the_voice_before_it(segmenter, answer):
+    hoarse = read(recording("speech/mfa_cold_corpus.wav"))[: 12 * RATE]
+    marks = spans(segmenter, np.concatenate([answer[: 4 * RATE], silence(3.5), hoarse]))
+    assert marks
+    assert marks[-1][1] < 5
+
+
 def test_odd_phrase_in_a_short_answer_is_not_marked(segmenter):
     sound = read(recording("accents/mandarin_m_1064.ogg"))[: round(13.5 * RATE)]
     assert spans(segmenter, sound) == []

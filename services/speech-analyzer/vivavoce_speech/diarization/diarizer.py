@@ -34,6 +34,9 @@ speaker's cough, laugh or odd phrase is shorter, or differs in only some of the 
 _SURE_OVERLAP, _NEAR_STEPS = 0.25 * steps(1), steps(30)
 """It is also sure if, within 30 s, overlaps add up to as much as one second with a probability of
 0.25 above even. A lone speaker in a reverberant room reaches a quarter of that."""
+_SLACK_DECIBELS = 6
+"""Once someone else is surely there, a voice's colour is evidence too, up to this much in each
+band. With no limit, an odd phrase of the main speaker's own would be marked."""
 _LONGEST_PAUSE_STEPS = steps(1.5)
 """Marks are joined across a silence up to this long."""
 
@@ -92,14 +95,11 @@ def _other_voices(
     total = np.pad(np.maximum(overlapping - LIKELY, 0), (_NEAR_STEPS, 0)).cumsum()
     is_talked_over = (total[_NEAR_STEPS:] - total[:-_NEAR_STEPS] >= _SURE_OVERLAP).any()
     long_turns = (turn for turn in main.suspects if len(turn.alone) >= _SURE_STEPS)
-    if not is_talked_over and not any(
-        main.differs(turn, _SURE, equalise=True) for turn in long_turns
-    ):
+    if not is_talked_over and not any(main.differs(turn, _SURE) for turn in long_turns):
         return []
-    # Someone else is surely there, so a voice from another place in the room is probably theirs.
     marked, spoken = overlapping >= LIKELY, np.zeros(spool.length, bool)
     for turn in main.suspects:
-        marked[turn.alone] |= main.differs(turn, LIKELY, equalise=False)
+        marked[turn.alone] |= main.differs(turn, LIKELY, _SLACK_DECIBELS)
     for turn in turns:
         spoken[turn.alone] = True
     for start, end in runs(~marked):

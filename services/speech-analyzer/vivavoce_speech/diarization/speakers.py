@@ -39,12 +39,12 @@ class MainSpeaker:
         self.suspects = [turn for turn in turns if turn not in own or turn.is_lesser_speaker]
         """The turns that may be someone else's."""
 
-    def differs(self, turn: Turn, by: float, equalise: bool) -> bool:
+    def differs(self, turn: Turn, by: float, slack_decibels: float = 0) -> bool:
         """Whether the turn differs from the main voice by at least `by`, on a scale from 0 to 1.
 
         The difference is the mean over several samples of the main voice. The answer is False if
-        too little of the main speaker was heard to tell. With `equalise`, a change of microphone or
-        distance is no difference.
+        too little of the main speaker was heard to tell. The samples are equalised first, except
+        for `slack_decibels` in each band.
         """
         speech = np.setdiff1d(self._speech, turn.alone)
         if len(speech) < _SAMPLE_STEPS:
@@ -53,11 +53,11 @@ class MainSpeaker:
         comparisons = [(nearest, 0.5), *_PLACES]
         spare = (1 - by) * len(comparisons)
         for place, own_place in comparisons:
-            pair = [
+            reference, sample = _equalised(
                 self._sample(speech, place, _REFERENCE_STEPS),
                 self._sample(turn.alone, own_place, _SAMPLE_STEPS),
-            ]
-            reference, sample = _equalised(*pair) if equalise else pair
+                slack_decibels=slack_decibels,
+            )
             (difference,) = _differences(self._segmenter, reference, [sample])
             if (spare := spare - (1 - difference)) < 0:
                 return False
@@ -105,18 +105,18 @@ def _differences(segmenter: Segmenter, reference: Samples, samples: list[Samples
     return [float(np.abs(known - other).sum() / 2) for other in others]
 
 
-def _equalised(*samples: Samples) -> list[Samples]:
-    """The samples, filtered so that all have the same spectrum.
+def _equalised(*samples: Samples, slack_decibels: float) -> list[Samples]:
+    """The samples, filtered so that their spectra differ by no more than the slack.
 
     Otherwise the model takes another microphone, distance or background for another speaker.
     """
     spectra = [_spectrum(sample) for sample in samples]
-    ceiling = np.min(spectra, axis=0)
+    ceiling = np.min(spectra, axis=0) * 10 ** (slack_decibels / 10)
     filtered = []
     for sample, spectrum in zip(samples, spectra, strict=True):
         bins = np.fft.rfft(sample)
         bands = np.linspace(0, len(bins) - 1, len(ceiling))
-        gains = np.interp(np.arange(len(bins)), bands, np.sqrt(ceiling / spectrum))
+        gains = np.interp(np.arange(len(bins)), bands, np.sqrt(np.minimum(ceiling / spectrum, 1)))
         filtered.append(np.fft.irfft(bins * gains, len(sample)).astype(np.float32))
     return filtered
 
