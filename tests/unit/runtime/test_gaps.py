@@ -99,6 +99,12 @@ def with_a_live_tile():
     return moving(6, speed=5).with_planes(share).pictures
 
 
+def in_a_dark_room():
+    person = clips.film(sounds.SAMPLE / "answer-1.mp4", 4)
+    dimmed = (16 + (np.arange(256) - 16).clip(0) * 0.15).astype(np.uint8)
+    return person.with_planes(lambda p: [dimmed[p[0]], *p[1:]]).pictures
+
+
 STILL_LIVES = {
     "sensor_noise": with_noise,
     "slow_drift": lambda: moving(6, speed=0.5).pictures,
@@ -114,6 +120,11 @@ STILL_LIVES = {
 @pytest.mark.parametrize("name", STILL_LIVES)
 def test_a_still_scene_or_a_low_rate_is_no_gap(store, form, name):
     assert seen(store(form, pictures=STILL_LIVES[name]())).flags == []
+
+
+def test_a_person_in_a_dark_room_is_not_frozen(store):
+    path = store("live_webm", pictures=in_a_dark_room(), sound=CLIP.sound[: 4 * sounds.RATE])
+    assert seen(path).flags == []
 
 
 def blacked_out(start, end, level=16, noise=0):

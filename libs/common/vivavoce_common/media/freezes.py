@@ -15,10 +15,13 @@ from vivavoce_common.media.motion import Levels, RecentThumbnails, Thumbnail, la
 
 FREEZE_SECONDS = 1.2
 """The shortest freeze. A picture that changes once a second only has a low frame rate."""
-_REPEAT_LEVELS = 4
-"""A frame repeats the last if no pixel changed by more than this."""
+_REPEAT_LEVELS, _REPEAT_SHARE = 4, 0.25
+"""A frame repeats the last if no pixel changed by more than `_REPEAT_LEVELS`, and at most
+`_REPEAT_SHARE` of them changed at all."""
 _REPEATED_SECONDS = 0.7
 """A freeze must hold this many seconds of repeats. Heavy compression alone causes fewer."""
+_SHARPENING_SECONDS = 1.0
+"""The longest that an encoder was seen to work on a frozen picture between two repeats."""
 _DRIFT_LEVELS, _KEYFRAME_LEVELS = 6, 14
 """The most that a block of a frozen picture changes through sharpening, and at a new keyframe."""
 LONG_SECONDS = 3.0
@@ -27,6 +30,9 @@ counts as a freeze only if it lasted this long, which is longer than a person ke
 _LEAP_LEVELS, _LEAP_SHARE = 16, 0.02
 """After a freeze the picture leaps: over `_LEAP_SHARE` of it changes by over `_LEAP_LEVELS`. A
 blink changes less."""
+_FULL_CONTRAST_LEVELS, _LEAST_CONTRAST = 200, 0.35
+"""The contrast of a well-lit picture. Thresholds shrink with a lower contrast, but only down to
+`_LEAST_CONTRAST` times their value, because the codec's noise does not shrink."""
 
 
 @dataclass
@@ -54,6 +60,7 @@ class FreezeDetector:
         only if it ends in a leap, or if it began abruptly and lasts until the picture ends."""
         self._tight: _StillStretch | None = None
         """The latest part of that stretch in which nothing drifted."""
+        self._last_repeat = 0.0
         self._first: Thumbnail | None = None
 
     def see(self, recent: RecentThumbnails, is_keyframe: bool) -> bool:
@@ -72,6 +79,7 @@ class FreezeDetector:
         self._loose = self._loose or _StillStretch(
             self._tight.start, self._tight.stopped_abruptly, now.fine
         )
+        self._last_repeat = now.time
         for stretch in (self._loose, self._tight):
             stretch.repeated += now.time - before.time
         return True
@@ -89,15 +97,18 @@ class FreezeDetector:
     def _follow(self, before: Thumbnail, now: Thumbnail, is_keyframe: bool) -> None:
         if not self._loose:
             return
-        is_sudden = largest_change(before.fine, now.fine) > _DRIFT_LEVELS
+        drift = _DRIFT_LEVELS * _contrast(now)
+        is_sudden = largest_change(before.fine, now.fine) > drift
         least_seconds = FREEZE_SECONDS if is_sudden else LONG_SECONDS
-        if largest_change(self._loose.anchor, now.fine) > _KEYFRAME_LEVELS:
+        if largest_change(self._loose.anchor, now.fine) > _KEYFRAME_LEVELS * _contrast(now):
             if np.mean(np.abs(now.fine - before.fine) > _LEAP_LEVELS) > _LEAP_SHARE:
                 self._report(self._loose, now.time, FREEZE_SECONDS, _REPEATED_SECONDS / 2)
             self._release(now.time, least_seconds)
+        elif before.time - self._last_repeat > _SHARPENING_SECONDS:
+            self._release(self._last_repeat)
         elif self._tight and is_keyframe:
             self._tight.anchor = now.fine
-        elif self._tight and largest_change(self._tight.anchor, now.fine) > _DRIFT_LEVELS:
+        elif self._tight and largest_change(self._tight.anchor, now.fine) > drift:
             self._report(self._tight, now.time, least_seconds, _REPEATED_SECONDS)
             self._tight = None
 
@@ -109,11 +120,21 @@ class FreezeDetector:
             self._on_freeze(stretch.start, end)
 
 
+def _contrast(thumbnail: Thumbnail) -> float:
+    """The factor for the thresholds, since the same motion changes a dim picture less."""
+    return min(max(thumbnail.contrast / _FULL_CONTRAST_LEVELS, _LEAST_CONTRAST), 1)
+
+
 def _is_repeat(before: Thumbnail, now: Thumbnail) -> bool:
     def is_same(one: Levels, other: Levels) -> bool:
-        return bool(np.abs(one - other).max() <= _REPEAT_LEVELS)
+        change = np.abs(one - other)
+        # The first test is the cheapest, and nearly every live frame fails it.
+        return bool(
+            (most := change.max()) <= _REPEAT_LEVELS
+            and most <= round(_REPEAT_LEVELS * _contrast(now))
+            and np.count_nonzero(change) <= _REPEAT_SHARE * change.size
+        )
 
-    # The first test is the cheapest, and nearly every live frame fails it.
     return (
         is_same(before.coarse, now.coarse) and not now.is_blank and is_same(before.fine, now.fine)
     )
@@ -130,5 +151,5 @@ def _still_since(recent: RecentThumbnails, first: Thumbnail | None) -> tuple[flo
         if now.change_since(earlier) > _DRIFT_LEVELS:
             step = later.change_since(earlier)
             since = later.time if step > _DRIFT_LEVELS else recent[-2].time
-            return since, step > _KEYFRAME_LEVELS
+            return since, step > max(_KEYFRAME_LEVELS * _contrast(now), _DRIFT_LEVELS)
     return recent[0 if recent[0] is first else -2].time, False
