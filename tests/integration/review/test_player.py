@@ -69,3 +69,19 @@ async def test_upright_video_is_wide_enough_on_a_phone_and_leaves_room_to_read(
         await page.get_by_text("Last").focus()
         word, box = [await page.locator(s).bounding_box() for s in ("span:focus", "video")]
         assert box["y"] + box["height"] <= word["y"] < PHONE["viewport"]["height"]
+
+
+async def test_link_to_a_moment_holds_in_a_browser_that_cannot_seek_at_first(page, report):
+    """Firefox sometimes knows the duration before it can seek. Here Chromium always does."""
+    await page.add_init_script("""
+        let isReady = false;
+        addEventListener("loadeddata", () => (isReady = true), true);
+        const media = HTMLMediaElement.prototype;
+        const { seekable, currentTime } = Object.getOwnPropertyDescriptors(media);
+        Object.defineProperties(media, {
+          seekable: { get() { return isReady ? seekable.get.call(this) : { length: 0 }; } },
+          currentTime: { set(seconds) { if (isReady) currentTime.set.call(this, seconds); } },
+        });
+    """)
+    await page.goto(f"{report(interview())}#video=q1&t=1")
+    await expect_at(page.locator("video"), 1)

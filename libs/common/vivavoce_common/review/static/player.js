@@ -17,8 +17,9 @@ class Player {
   constructor(answer, video) {
     this.#video = video;
     answer.classList.add("playable");
-    video.addEventListener("loadedmetadata", () => this.#resumeSeek());
-    video.addEventListener("durationchange", () => this.#resumeSeek());
+    for (const type of ["loadedmetadata", "loadeddata", "durationchange"]) {
+      video.addEventListener(type, () => this.#resumeSeek());
+    }
     video.addEventListener("play", () => this.#started());
     // A browser pauses a video that fails, and that one should go on once it has recovered.
     video.addEventListener("pause", () => (this.#playing &&= Boolean(video.error)));
@@ -66,7 +67,9 @@ class Player {
     this.#chosen = seconds;
     // In a browser's WebM, which has no index, Firefox takes what it has read so far for the
     // duration. Going to that end makes it read on, and the seek is repeated as the duration grows.
-    this.#wanted = seconds <= video.duration && !video.error ? null : seconds;
+    // It can also know the duration a moment before it can seek, and then ignores the seek.
+    const canGo = seconds <= video.duration && video.seekable.length && !video.error;
+    this.#wanted = canGo ? null : seconds;
     if (video.readyState) video.currentTime = seconds;
   }
 
