@@ -46,10 +46,10 @@ def listed(analyze, *prefixes):
     return reads
 
 
-def excerpts_of_accents(analyze, cache):
+def excerpts_of(accents, analyze, cache):
     """The second-language recordings in parts, some of which are as wrong as a strong accent."""
     reads = []
-    for whole in listed(analyze, "accents/"):
+    for whole in accents:
         source = MEDIA / whole.name
         for number, (start, end, text) in enumerate(cache.get(source, partial(_parts, whole))):
             if not (path := cache.folder / f"{source.stem}-{number}.wav").exists() or cache.fresh:

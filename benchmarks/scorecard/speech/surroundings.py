@@ -1,7 +1,6 @@
 """Answers among other sounds and voices, and sounds that have no answer in them."""
 
 from collections import Counter
-from itertools import pairwise
 
 import numpy as np
 
@@ -9,14 +8,14 @@ from benchmarks.scorecard.card import MEDIA, Row
 from benchmarks.scorecard.speech.reads import (
     PACE_SHARE,
     WARNINGS,
-    excerpts_of_accents,
+    excerpts_of,
     heard,
     listed,
 )
 from benchmarks.speech import scenes, sentences, voice_sets
 from tests.support.sounds import noise, read
 from vivavoce_common.contracts.results import Span
-from vivavoce_common.spans import lies_in, overlap, seconds_in
+from vivavoce_common.spans import between, lies_in, overlap, seconds_in
 from vivavoce_speech.evaluation.scoring import count_errors
 from vivavoce_speech.measures.pace import words_per_minute
 
@@ -45,7 +44,7 @@ def no_speech(analyze, _cache):
 
 
 def surroundings(analyze, cache):
-    excerpts = excerpts_of_accents(analyze, cache)
+    excerpts = excerpts_of(listed(analyze, "accents/"), analyze, cache)
     answers = [*listed(analyze, "speech/LJ001-0001", "speech/fleurs-en-005", "speech/mfa")]
     answers += excerpts[:: len(excerpts) // (SCENE_ANSWERS - len(answers))]
     for kind, make in scenes.KINDS.items():
@@ -108,7 +107,7 @@ def false_statements(result, alone, delay=0.0):
     def later(spans):
         return [Span(start=span.start + delay, end=span.end + delay) for span in spans]
 
-    silences = later(Span(start=a.end, end=b.start) for a, b in pairwise(alone.words))
+    silences = later(between(alone.words))
     yield from ("pauses" for p in result.pauses if overlap(p, silences) < seconds_in([p]) / 2)
     yield from ("fillers" for f in result.fillers if not overlap(f, later(alone.fillers)))
     if "other_voice" in result.flags:

@@ -12,7 +12,7 @@ from benchmarks.scorecard.speech.reads import (
     PACE_SHARE,
     WARNINGS,
     Read,
-    excerpts_of_accents,
+    excerpts_of,
     listed,
     word_errors,
 )
@@ -26,7 +26,8 @@ WRONG_RATE, RIGHT_RATE = 0.25, 0.1
 
 def english(analyze, cache):
     native = listed(analyze, "speech/LJ", "speech/fleurs-en", "speech/mfa", "video/grid_")
-    accents, excerpts = listed(analyze, "accents/"), excerpts_of_accents(analyze, cache)
+    accents = listed(analyze, "accents/")
+    excerpts = excerpts_of(accents, analyze, cache)
     yield word_errors("native English", native)
     yield word_errors("second-language English", accents)
     yield word_errors("excerpts of those", excerpts)

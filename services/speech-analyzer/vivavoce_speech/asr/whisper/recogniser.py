@@ -97,17 +97,18 @@ class WhisperHearing:
         """The words that were said in this speech, each with its frames."""
         start, frames = self.start, len(self.speech.voice.likely)
         audible = widened(_sounding(self.window), MARGIN_FRAMES)[start:]
-        places = place(words, ending, self.window.voice.likely[start:], audible)
-        # A draft goes on to the end of its segment, which may lie after the part.
-        inside = {
-            word: replace(at, end=min(at.end, frames))
-            for word, at in zip(words, places, strict=False)
-            if at.start + at.end <= 2 * frames
-        }
-        if invented := ungrounded(inside):
+        while True:
+            places = place(words, ending, self.window.voice.likely[start:], audible)
+            # A draft goes on to the end of its segment, which may lie after the part.
+            inside = {
+                word: replace(at, end=min(at.end, frames))
+                for word, at in zip(words, places, strict=False)
+                if at.start + at.end <= 2 * frames
+            }
+            if not (invented := ungrounded(inside)):
+                return list(inside.values())
             # They took frames from the words beside them, so those are placed again.
-            return self._placed([word for word in words if word not in invented], ending)
-        return list(inside.values())
+            words = [word for word in words if word not in invented]
 
 
 def empty_frames(speech: Speech) -> Mask:
